@@ -1,0 +1,18 @@
+"""Multi-label data: the benchmarks by name, your own files by path, and their statistics."""
+
+from mlrepro.datasets.benchmarks import catalogue, is_local, load_dataset
+from mlrepro.datasets.dataset import Dataset
+from mlrepro.datasets.download import DatasetUnavailable
+from mlrepro.datasets.reading import read_dataset
+from mlrepro.datasets.statistics import describe, duplicate_groups
+
+__all__ = [
+    "Dataset",
+    "DatasetUnavailable",
+    "catalogue",
+    "describe",
+    "duplicate_groups",
+    "is_local",
+    "load_dataset",
+    "read_dataset",
+]

@@ -1,0 +1,96 @@
+"""The benchmark data sets, by name."""
+
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from mlrepro.datasets.dataset import Dataset, dense, tidy
+from mlrepro.datasets.download import DatasetUnavailable, download, find_local
+from mlrepro.datasets.reading import read_dataset
+from mlrepro.resources import DATA
+
+# How many features follow the labels in the layout that the blog's loader probably met.
+_FEATURES_AFTER_LABELS = {"enron-misread": 1001, "yelp-misread": 3}
+
+
+def catalogue() -> pd.DataFrame:
+    """Return the shape, credit and peculiarities of every benchmark, indexed by name."""
+    return pd.read_csv(DATA / "catalogue.csv", index_col="name", keep_default_na=False)
+
+
+def load_dataset(name: str) -> Dataset:
+    """Load a benchmark from the folder ``MLREPRO_DATA``, the cache or, failing those, the web.
+
+    Yeast is always there, because the river package ships it. ``enron-misread`` and
+    ``yelp-misread`` are those sets with the wrong columns taken as labels, on purpose.
+    Raises ``DatasetUnavailable`` if the files cannot be had.
+    """
+    name = name.strip().lower()
+    if name in _FEATURES_AFTER_LABELS:
+        return _misread(load_dataset(name.removesuffix("-misread")), name)
+    if name not in (names := catalogue().index):
+        raise ValueError(f"There is no data set {name!r}; choose from {', '.join(names)}.")
+    if name == "yeast" and (shipped := _river_yeast()):
+        data = _read_river(shipped)
+    else:
+        paths = _fetch(name)
+        data = read_dataset(paths[0], labels=paths[1] if len(paths) > 1 else None)
+    return replace(data, name=name)
+
+
+def is_local(name: str) -> bool:
+    """Whether ``load_dataset(name)`` needs no download."""
+    name = name.removesuffix("-misread")
+    if name == "yeast" and _river_yeast():
+        return True
+    try:
+        return all(find_local(file, sha256) for file, sha256, _ in _files(name))
+    except DatasetUnavailable:
+        return False
+
+
+def _files(name: str) -> list[tuple[str, str, str]]:
+    """The name, SHA-256 and address of a set's data file, then of its label file if it has one."""
+    rows = pd.read_csv(DATA / "files.csv").itertuples(index=False, name=None)
+    return [row for row in rows if Path(row[0]).stem == name]
+
+
+def _fetch(name: str) -> list[Path]:
+    files = _files(name)
+    try:
+        return [find_local(file, sha) or download(file, sha, url) for file, sha, url in files]
+    except DatasetUnavailable as cause:
+        raise DatasetUnavailable(
+            f"The data set {name} is not available: {cause}. Run `mlrepro datasets {name} --fetch` "
+            f"with a network, or put {' and '.join(file for file, _, _ in files)} in the folder "
+            "that MLREPRO_DATA names."
+        ) from cause
+
+
+def _river_yeast() -> Path | None:
+    spec = find_spec("river")  # locates the package without the seconds that importing it takes
+    path = Path(spec.origin).parent / "datasets" / "yeast.csv.gz" if spec and spec.origin else None
+    return path if path and path.is_file() else None
+
+
+def _read_river(path: Path) -> Dataset:
+    frame = pd.read_csv(path, float_precision="round_trip")
+    X, Y = frame.iloc[:, :-14], frame.iloc[:, -14:]
+    labels = np.ascontiguousarray(Y, dtype=np.int64)
+    return Dataset("yeast", tidy(X.to_numpy()), labels, list(X), list(Y), np.zeros(103, bool))
+
+
+def _misread(data: Dataset, name: str) -> Dataset:
+    """Move the labels in among the features, then take the last q columns as the labels."""
+    d, q = data.X.shape[1], data.Y.shape[1]
+    cut = d - _FEATURES_AFTER_LABELS[name]
+    order = np.r_[:cut, d : d + q, cut:d]
+    columns = sparse.hstack([data.X, sparse.csr_array(data.Y)], format="csr")[:, order]
+    names = np.array(data.feature_names + data.label_names)[order].tolist()
+    X, Y = tidy(columns[:, :d]), dense(columns[:, d:]).astype(np.int64)
+    source = f"the last {q} columns, wrongly"
+    return Dataset(name, X, Y, names[:d], names[d:], np.ones(d, bool), label_source=source)

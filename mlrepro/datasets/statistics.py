@@ -1,0 +1,55 @@
+"""The statistics by which the field describes a multi-label data set."""
+
+import numpy as np
+from scipy import sparse
+
+from mlrepro.datasets.dataset import Dataset, Matrix, tidy
+
+
+def describe(data: Dataset) -> dict[str, float]:
+    """Summarise a data set.
+
+    ``cardinality`` is the mean number of labels of a row, and ``density`` that over the number of
+    labels. ``mean_ir`` and ``scumble`` measure imbalance (Charte et al. 2015, 2019).
+    ``empty_rows`` have no label; ``duplicate_rows`` repeat the features of an earlier row.
+    """
+    rows, labels = data.Y.shape
+    per_row = data.Y.sum(axis=1)
+    return {
+        "rows": rows,
+        "features": data.X.shape[1],
+        "labels": labels,
+        "cardinality": float(per_row.mean()),
+        "density": float(per_row.mean() / labels),
+        "label_sets": len({row.tobytes() for row in np.packbits(data.Y, axis=1)}),
+        **_imbalance(data.Y),
+        "empty_rows": int((per_row == 0).sum()),
+        "duplicate_rows": rows - len(np.unique(duplicate_groups(data.X))),
+    }
+
+
+def duplicate_groups(X: Matrix) -> np.ndarray:
+    """Number the rows from 0, so that rows with identical features share a number."""
+    X = tidy(X)
+    if isinstance(X, np.ndarray):
+        keys = ((row + 0.0).tobytes() for row in X)  # adding 0 turns −0 into 0
+    else:
+        spans = map(slice, X.indptr[:-1], X.indptr[1:])
+        keys = (X.indices[span].tobytes() + X.data[span].tobytes() for span in spans)
+    seen: dict[bytes, int] = {}
+    return np.array([seen.setdefault(key, len(seen)) for key in keys], dtype=np.int64)
+
+
+def _imbalance(Y: np.ndarray) -> dict[str, float]:
+    """A label's ratio is the count of the commonest label over its own; unused labels have none.
+
+    A row's SCUMBLE is 1 − geometric mean / arithmetic mean of the ratios of its labels.
+    """
+    counts = Y.sum(axis=0)
+    if not counts.any():
+        return {"mean_ir": float("nan"), "scumble": 0.0}
+    ratio = counts.max() / counts[counts > 0]
+    labelled = sparse.csr_array(Y)[Y.any(axis=1)][:, counts > 0]
+    size = labelled.sum(axis=1)
+    per_row = 1 - np.exp(labelled @ np.log(ratio) / size) / (labelled @ ratio / size)
+    return {"mean_ir": float(ratio.mean()), "scumble": float(per_row.clip(0).sum() / len(Y))}
