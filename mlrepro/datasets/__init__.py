@@ -3,6 +3,7 @@
 from mlrepro.datasets.benchmarks import catalogue, is_local, load_dataset
 from mlrepro.datasets.dataset import Dataset
 from mlrepro.datasets.download import DatasetUnavailable
+from mlrepro.datasets.matching import read_like
 from mlrepro.datasets.reading import read_dataset
 from mlrepro.datasets.statistics import describe, duplicate_groups
 
@@ -15,4 +16,5 @@ __all__ = [
     "is_local",
     "load_dataset",
     "read_dataset",
+    "read_like",
 ]

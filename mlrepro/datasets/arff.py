@@ -11,11 +11,12 @@ from scipy import sparse
 from mlrepro.datasets import limits
 from mlrepro.datasets.dataset import Matrix
 from mlrepro.datasets.files import numbered_lines
-from mlrepro.datasets.table import TRUTH, Table, fold, is_yes_no
+from mlrepro.datasets.table import Table
+from mlrepro.datasets.words import TRUTH, fold
 
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
-_FIELD = re.compile(rf"\s*((?:\d+\s+)?(?:{_QUOTED})\s*|[^,]*)(?:,|$)")
+_FIELD = re.compile(rf"\s*((?:\d+\s+)?(?:{_QUOTED})\s*|[^,]*),")
 _WORD = re.compile(rf"{_QUOTED}|[^\s,]+")
 _COMMENT = re.compile(rf"(?<![^\s,{{])(?:{_QUOTED})|(%.*)")
 _WEIGHT = re.compile(r",\s*\{[\d.\s]+\}$")
@@ -23,6 +24,11 @@ _MEKA_COUNT = re.compile(r"(?<![\w-])-C\s*(-?\d+)", re.IGNORECASE)
 
 Lines = Iterator[tuple[int, str]]
 Decoder = Callable[[str], float]
+
+
+def is_arff(text: str) -> bool:
+    first = next((line for _, line in numbered_lines(text) if not line.startswith("%")), "")
+    return first.lower().startswith(("@relation", "@attribute"))
 
 
 def read_arff(text: str) -> Table:
@@ -53,7 +59,7 @@ class _Codes(dict[str, float]):
             self.update({word: _number(word) for word in self.words})
             self.words = []
         except ValueError:
-            if is_yes_no(self.words):
+            if all(fold(word) in TRUTH for word in self.words):
                 self.words.sort(key=lambda word: TRUTH[fold(word)])
             self.update({word: float(code) for code, word in enumerate(self.words)})
         self.first = self[declared[0]] if declared else math.nan
@@ -180,8 +186,9 @@ def _fields(line: str) -> list[str]:
     """Split at commas or, as Weka also allows, at white space. Quotes stay on."""
     if "," not in line:
         return _WORD.findall(line)
-    quoted = "'" in line or '"' in line
-    return [field.strip() for field in (_FIELD.findall(line)[:-1] if quoted else line.split(","))]
+    if "'" in line or '"' in line:
+        return [field.strip() for field in _FIELD.findall(line + ",")]
+    return [field.strip() for field in line.split(",")]
 
 
 def _without_comment(line: str) -> str:

@@ -18,6 +18,7 @@ class Dataset:
 
     ``identifiers`` holds the columns that name rows rather than describe them, ``label_source``
     says how the labels were told from the features, and ``notes`` lists what else the reader did.
+    If the labels came from one column of tags, ``tags`` is its name and the separator in it.
     """
 
     name: str
@@ -30,6 +31,7 @@ class Dataset:
     identifiers: dict[str, list[str]] = field(default_factory=dict)
     label_source: str = "as given"
     notes: list[str] = field(default_factory=list)
+    tags: tuple[str, str] | None = None
 
     def __repr__(self) -> str:
         (rows, features), labels = self.X.shape, self.Y.shape[1]

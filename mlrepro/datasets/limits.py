@@ -2,9 +2,9 @@
 
 MAX_BYTES = 2**30
 MAX_ROWS = 10_000_000
-MAX_FEATURES = 5_000_000
+MAX_FEATURES = 2_000_000
 MAX_LABELS = 100_000
-MAX_DENSE_CELLS = 500_000_000  # 4 GB of float64
+MAX_DENSE_CELLS = 250_000_000  # 2 GB of float64
 
 
 def check_bytes(size: int) -> None:

@@ -1,40 +1,134 @@
-"""Reads a data file."""
+"""Reads a data file: recognises its format, then tells labels, identifiers and features apart."""
 
-import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from defusedxml import ElementTree
+from scipy import sparse
 
-from mlrepro.datasets.arff import read_arff
-from mlrepro.datasets.dataset import Dataset, dense, tidy
+from mlrepro.datasets import labels as label_reader
+from mlrepro.datasets.arff import is_arff, read_arff
+from mlrepro.datasets.dataset import Dataset, Matrix, tidy
+from mlrepro.datasets.delimited import read_delimited
+from mlrepro.datasets.files import decode, read_bytes, uncompressed_name
+from mlrepro.datasets.identifiers import free_text_columns, index_columns
+from mlrepro.datasets.labels import Labels
+from mlrepro.datasets.libsvm import is_libsvm, read_libsvm
+from mlrepro.datasets.matlab import read_matlab
+from mlrepro.datasets.options import ReadOptions
+from mlrepro.datasets.table import Table
+from mlrepro.datasets.words import listed
+from mlrepro.datasets.workbook import read_workbook
 
 
-def read_dataset(path: Path, labels: Path | None = None) -> Dataset:
-    """Read an ARFF file, with Mulan's XML or MEKA's ``-C``, or a MATLAB file with two halves."""
-    if path.suffix == ".mat":
-        from scipy.io import loadmat
+def read_dataset(path: str | Path, labels: Labels = None, **options: Any) -> Dataset:
+    """Read an ARFF, MATLAB, LIBSVM, delimited or xlsx file, plain or under gzip or bzip2.
 
-        held = loadmat(io.BytesIO(path.read_bytes()))
-        X = np.vstack([held["train_data"], held["test_data"]])
-        Y = np.hstack([held["train_target"], held["test_target"]]).T > 0
-        d, q = X.shape[1], Y.shape[1]
-        features, names = [f"x{j + 1}" for j in range(d)], [f"y{j + 1}" for j in range(q)]
-        Y = np.ascontiguousarray(Y, dtype=np.int64)
-        return Dataset(path.stem, tidy(X), Y, features, names, np.zeros(d, bool))
-    table = read_arff(path.read_text(encoding="utf-8"))
-    chosen = table.labels or []
-    if labels is not None:
-        named = {node.get("name") for node in ElementTree.parse(labels).iter()}
-        chosen = [j for j, name in enumerate(table.names) if name in named]
-    rows = table.values.shape[0]
-    identifiers = [j for j, words in table.categories.items() if len(words) >= rows]
-    kept = sorted(set(range(len(table.names))) - {*chosen, *identifiers})
+    ``labels`` is a list of column names, a count (3 for the first three columns, -3 for the last
+    three), the name of one column of tags, or the path of a Mulan XML file. It can be left out if
+    the file itself says which the labels are. ``options`` are the fields of ``ReadOptions``.
+
+    Raises ``ValueError``, naming the line or column, rather than guess what a file means.
+    """
+    path, settings = Path(path).expanduser(), ReadOptions(**options)
+    with faults_of(path):
+        table = read_table(path, settings)
+        if labels is None and ".arff" in path.name.lower():
+            labels = label_reader.xml_beside(path)
+        return _assemble(uncompressed_name(path).stem, table, labels, settings)
+
+
+def read_table(path: Path, options: ReadOptions) -> Table:
+    """Read every column. The content decides the format, since files are often misnamed."""
+    content, suffix = read_bytes(path), uncompressed_name(path).suffix.lower()
+    if not content:
+        raise ValueError("it is empty")
+    if content.startswith(b"PK\x03\x04"):
+        table = read_workbook(content, options)
+    elif content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise ValueError("it is an old or password-protected workbook; save it as xlsx or CSV")
+    elif suffix == ".mat" or content.startswith((b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT")):
+        table = read_matlab(content, options.variables)
+    elif suffix in (".pkl", ".pickle", ".npy", ".parquet", ".json", ".jsonl", ".xml"):
+        raise ValueError(f"{suffix} files are not read; save the data as CSV")
+    else:
+        text, notes = decode(content, options.encoding)
+        del content
+        if suffix == ".arff" or is_arff(text):
+            table = read_arff(text)
+        elif is_libsvm(text) and not options.separator:
+            table = read_libsvm(text)
+        else:
+            table = read_delimited(text, options)
+        table.notes += notes
+    if not len(table):
+        raise ValueError("it has no rows")
+    table.rename_repeats()
+    return table
+
+
+@contextmanager
+def faults_of(path: Path) -> Iterator[None]:
+    """Complete a reader's complaint into a sentence that names the file."""
+    try:
+        yield
+    except ValueError as fault:
+        raise ValueError(f"Cannot read {path.name}: {fault}.") from None
+
+
+def finite_features(features: Table) -> Matrix:
+    X = tidy(features.values)
+    if np.isinf(X.data if sparse.issparse(X) else X).any():
+        row, column = (int(axis[0]) for axis in (abs(X) == np.inf).nonzero())
+        raise ValueError(f"{features.place(row)} is infinite in column {features.names[column]!r}")
+    return X
+
+
+def _assemble(name: str, table: Table, labels: Labels, options: ReadOptions) -> Dataset:
+    everything = set(range(len(table.names)))
+    ignored, nominal = set(table.select(options.ignore)), set(table.select(options.nominal))
+    index = index_columns(table) - nominal
+    text = free_text_columns(table, everything - nominal)
+    # A column of tags looks like free text, so a count of one must be able to reach it.
+    skipped = ignored | index | (set() if str(labels) in ("1", "-1") else text)
+    chosen, source = label_reader.choose_labels(table, labels, skipped)
+    if table.labels and table.labels != chosen:
+        table.notes.append(f"The labels are {source}, and not those of {table.label_source}.")
+    chosen = [j for j in chosen if j not in ignored]
+    if not chosen:
+        raise ValueError("--ignore leaves no label")
+
+    tags, label_names = None, [table.names[j] for j in chosen]
+    if len(chosen) == 1 and (options.tag_separator or not label_reader.is_binary(table, *chosen)):
+        separator = options.tag_separator or label_reader.find_tag_separator(table, *chosen)
+        Y, label_names = label_reader.read_tags(table, chosen[0], separator)
+        tags = table.names[chosen[0]], separator
+        source = f"the tags in column {tags[0]!r}"
+    else:
+        Y = label_reader.read_label_columns(table, chosen)
+    if table.absent_is_zero and len(Y) > 20 and (Y.sum(axis=1) == 1).all():
+        raise ValueError("every line has exactly one label, so it is multi-class")
+
+    identifiers = sorted((index | text) - ignored - set(chosen))
+    if identifiers:
+        names = listed([table.names[j] for j in identifiers])
+        table.notes.append(f"Left out as identifiers or free text, and not features: {names}.")
+    aside = sorted((ignored | index | text) - set(chosen))
+    if not (kept := sorted(everything - {*aside, *chosen})):
+        raise ValueError("no column is left as a feature; free text must first become numbers")
+    features = table.take(kept, nominal)
     return Dataset(
-        path.stem,
-        tidy(table.values[:, kept]),
-        np.ascontiguousarray(dense(table.values[:, chosen]), dtype=np.int64),
-        [table.names[j] for j in kept],
-        [table.names[j] for j in chosen],
-        np.array([j in table.nominal for j in kept]),
+        name,
+        finite_features(features),
+        Y,
+        features.names,
+        label_names,
+        np.isin(np.arange(len(kept)), list(features.nominal)),
+        features.categories,
+        {table.names[j]: list(table.text(j)) for j in aside},
+        source,
+        table.notes + features.notes,
+        tags,
     )

@@ -1,0 +1,40 @@
+"""Recognises columns that name rows. As features they teach nothing, or leak the file's order."""
+
+import re
+from collections.abc import Iterable
+
+from mlrepro.datasets.grid import INDEX_NAME
+from mlrepro.datasets.table import Table
+from mlrepro.datasets.words import BLANK, fold
+
+_IDENTIFIER = re.compile(r"(.*[ _.-])?(id|uuid)|id[ _.-].*|index|idx|row|no\.?|nr\.?|#|编号|序号")
+_UNNAMED = re.compile(rf"{re.escape(INDEX_NAME)}|unnamed: 0(\.\d+)?")
+
+
+def is_named_as_identifier(name: str) -> bool:
+    key = fold(re.sub(r"(?<=[a-z])(?=I[Dd]$)", " ", name))  # imageId
+    return bool(_IDENTIFIER.fullmatch(key) or _UNNAMED.fullmatch(key))
+
+
+def index_columns(table: Table) -> set[int]:
+    """Columns that are named like an identifier, hold no fractions, and hardly ever repeat."""
+    found = set()
+    for j, name in enumerate(table.names):
+        if is_named_as_identifier(name):
+            words = set(table.text(j))
+            unique = len(words) > max(2, 0.9 * len(table)) or _UNNAMED.fullmatch(fold(name))
+            if unique and not any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", word) for word in words):
+                found.add(j)
+    return found
+
+
+def free_text_columns(table: Table, columns: Iterable[int]) -> set[int]:
+    """Columns of words too varied to be categories: names, titles, time stamps."""
+    found = set()
+    for j in filter(table.has_words, columns):
+        if j in table.categories and len(table.categories[j]) <= 5:
+            continue
+        words = set(table.text(j)) - BLANK
+        if len(words) == len(table) > 5 or len(words) > max(20, len(table) / 2):
+            found.add(j)
+    return found

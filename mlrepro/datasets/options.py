@@ -1,0 +1,31 @@
+"""What a user can say about a file that does not say it itself."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+
+def _option(metavar: str, text: str, **argument: Any) -> Any:
+    """The command line builds its flags from this metadata, so each option is defined once."""
+    return field(default=None, metadata={"metavar": metavar, "help": text, **argument})
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Each option is worked out from the file when it is ``None``."""
+
+    ignore: str | Sequence[str] | None = _option("NAME", "columns to leave out", nargs="+")
+    nominal: str | Sequence[str] | None = _option("NAME", "columns of categories", nargs="+")
+    tag_separator: str | None = _option("TEXT", "what separates the tags in a column of tags")
+    separator: str | None = _option("CHAR", "what separates columns: a character, tab or space")
+    decimal: str | None = _option("CHAR", "the decimal mark, a point or a comma")
+    header: int | None = _option("LINE", "the line of the column names; 0 for none", type=int)
+    encoding: str | None = _option("NAME", "the character encoding, such as gbk or cp1252")
+    sheet: str | None = _option("NAME", "the sheet of a workbook")
+    variables: str | Sequence[str] | None = _option(
+        "NAME", "MATLAB variables: features, labels, and any further such pairs", nargs="+"
+    )
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise ValueError(f"--decimal must be '.' or ',', not {self.decimal!r}.")
