@@ -16,7 +16,7 @@ from mlrepro.datasets.words import TRUTH, fold
 
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
-_FIELD = re.compile(rf"\s*((?:\d+\s+)?(?:{_QUOTED})\s*|[^,]*),")
+_FIELD = re.compile(rf"\s*((?:{_QUOTED})\s*|[^,]*),")
 _WORD = re.compile(rf"{_QUOTED}|[^\s,]+")
 _COMMENT = re.compile(rf"(?<![^\s,{{])(?:{_QUOTED})|(%.*)")
 _WEIGHT = re.compile(r",\s*\{[\d.\s]+\}$")
@@ -81,7 +81,9 @@ class _Codes(dict[str, float]):
 
 
 def _read_header(lines: Lines) -> tuple[str, list[str], list[_Codes | None]]:
-    relation, names, kinds = "", [], []
+    relation = ""
+    names: list[str] = []
+    kinds: list[_Codes | None] = []
     for number, line in lines:
         keyword = line.split()[0].lower()
         if keyword == "@data" and names:
@@ -184,11 +186,10 @@ def _sparse_row(line: str, number: int, width: int) -> tuple[array, list[str]]:
 
 def _fields(line: str) -> list[str]:
     """Split at commas or, as Weka also allows, at white space. Quotes stay on."""
-    if "," not in line:
+    quoted = "'" in line or '"' in line
+    if "," not in (re.sub(_QUOTED, "", line) if quoted else line):
         return _WORD.findall(line)
-    if "'" in line or '"' in line:
-        return [field.strip() for field in _FIELD.findall(line + ",")]
-    return [field.strip() for field in line.split(",")]
+    return [field.strip() for field in (_FIELD.findall(line + ",") if quoted else line.split(","))]
 
 
 def _without_comment(line: str) -> str:

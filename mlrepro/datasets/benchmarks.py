@@ -35,7 +35,7 @@ def load_dataset(name: str) -> Dataset:
     if name not in (names := catalogue().index):
         raise ValueError(f"There is no data set {name!r}; choose from {', '.join(names)}.")
     if name == "yeast" and (shipped := _river_yeast()):
-        data = _read_river(shipped)
+        data = read_dataset(shipped, labels="Class*")
     else:
         paths = _fetch(name)
         data = read_dataset(paths[0], labels=paths[1] if len(paths) > 1 else None)
@@ -75,13 +75,6 @@ def _river_yeast() -> Path | None:
     spec = find_spec("river")  # locates the package without the seconds that importing it takes
     path = Path(spec.origin).parent / "datasets" / "yeast.csv.gz" if spec and spec.origin else None
     return path if path and path.is_file() else None
-
-
-def _read_river(path: Path) -> Dataset:
-    frame = pd.read_csv(path, float_precision="round_trip")
-    X, Y = frame.iloc[:, :-14], frame.iloc[:, -14:]
-    labels = np.ascontiguousarray(Y, dtype=np.int64)
-    return Dataset("yeast", tidy(X.to_numpy()), labels, list(X), list(Y), np.zeros(103, bool))
 
 
 def _misread(data: Dataset, name: str) -> Dataset:

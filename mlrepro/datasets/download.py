@@ -50,7 +50,9 @@ def download(file: str, sha256: str, url: str) -> Path:
         _unreachable.add(host)
         raise DatasetUnavailable(f"{host} could not be reached") from error
     except requests.HTTPError as error:
-        raise DatasetUnavailable(f"{host} answered {error.response.status_code}") from error
+        raise DatasetUnavailable(
+            f"{host} answered {str(error).partition(' for url')[0]}"
+        ) from error
     except requests.RequestException as error:
         raise DatasetUnavailable(f"the download of {file} was cut off") from error
     except ValueError as error:

@@ -93,6 +93,8 @@ def _guess_encoding(content: bytes) -> str:
     words = re.findall(rb"[\x40-\xff]+", content[max(0, start - 50) : start + 2**20])[:-1]
     sample = b" ".join(dict.fromkeys(word for word in words if not word.isascii()))
     in_runs = re.search(rb"[\x80-\xff]{3}|(?<![^ ])[\x80-\xff]{2}(?![^ ])", sample)
-    if in_runs and (best := from_bytes(sample, cp_isolation=_NON_LATIN_ENCODINGS).best()):
-        return best.encoding
+    for match in from_bytes(sample, cp_isolation=_NON_LATIN_ENCODINGS) if in_runs else []:
+        # Chinese bytes are valid Korean too, but then Hangul comes out strewn with ideographs.
+        if match.encoding != "cp949" or not re.search("[\u4e00-\u9fff]", str(match)):
+            return match.encoding
     return "latin-1" if re.search(rb"[\x81\x8d\x8f\x90\x9d]", content) else "cp1252"

@@ -83,8 +83,8 @@ def _fit_to_rows(names: list[str], body: list[Row]) -> list[str]:
     for number, cells in body:
         if len(cells) < needed or any(cells[len(names) :]):
             raise ValueError(
-                f"line {number} has {len(cells)} values for {len(names)} columns, "
-                "so it is ragged or cut off, or the --separator or --header is another"
+                f"line {number} is ragged or cut off: it has {len(cells)} cells and the header "
+                f"has {len(names)} (if that is wrong, give --separator or --header)"
             )
     return names
 

@@ -71,6 +71,7 @@ def read_label_columns(table: Table, columns: list[int]) -> np.ndarray:
     else:
         values = table.values[:, columns]
     entries = sparse.coo_array(values)
+    entries.eliminate_zeros()
     is_signed = (entries.data == -1).any() and entries.nnz == len(table) * len(columns)
     if (wrong := (entries.data != 1) & ~(is_signed & (entries.data == -1))).any():
         row, k = (int(axis[wrong.argmax()]) for axis in entries.coords)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from mlrepro.datasets import limits
-from mlrepro.datasets.files import numbered_lines
+from mlrepro.datasets.files import lines_of, numbered_lines
 from mlrepro.datasets.table import Table, join_labels
 
 _HEADER = re.compile(r"(\d+)\s+(\d+)\s+(\d+)")
@@ -26,12 +26,15 @@ def read_libsvm(text: str) -> Table:
     features, values, labels = array("q"), array("d"), array("q")
     feature_ends, label_ends, lines = array("q", [0]), array("q", [0]), array("q")
     declared: list[int] = []
-    for number, line in numbered_lines(text):
-        if not (line := line.partition("#")[0].strip()):
+    blank_is_row = False
+    for number, line in enumerate(lines_of(text), 1):
+        if not (line := line.partition("#")[0].strip()) and not blank_is_row:
             continue
         if not lines and not declared and (header := _HEADER.fullmatch(line)):
             declared = [int(count) for count in header.groups()]
             limits.check_shape(*declared)
+            # A row with no label and no feature is a blank line; only the count can show it.
+            blank_is_row = sum(1 for _ in lines_of(text)) - number == declared[0]
             continue
         try:
             row_labels, row_features, row_values = _parse_row(line)

@@ -32,7 +32,8 @@ def read_matlab(content: bytes, variables: str | Sequence[str] | None) -> Table:
 
     notes: list[str] = []
     parts = [
-        _orient(names[k : k + 2], *matrices[k : k + 2], notes) for k in range(0, len(names), 2)
+        _orient(names[k : k + 2], matrices[k], matrices[k + 1], notes)
+        for k in range(0, len(names), 2)
     ]
     if len({(X.shape[1], Y.shape[1]) for X, Y in parts}) > 1:
         raise ValueError(f"the variables {listed(names)} differ in their features or labels")
