@@ -1,0 +1,20 @@
+"""Two multi-label classifiers, ML-BTC and CFDL, with their rivals, metrics and data sets."""
+
+from mlrepro.datasets import Dataset, load_dataset, read_dataset
+from mlrepro.metrics import score_all, score_ranking
+from mlrepro.models import CFDL, LIFT, LLSFDL, MLBTC, MLSF, MLkNN, Thresholded
+
+__all__ = [
+    "CFDL",
+    "LIFT",
+    "LLSFDL",
+    "MLBTC",
+    "MLSF",
+    "Dataset",
+    "MLkNN",
+    "Thresholded",
+    "load_dataset",
+    "read_dataset",
+    "score_all",
+    "score_ranking",
+]

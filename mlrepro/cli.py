@@ -1,0 +1,32 @@
+"""Reproduce ML-BTC and CFDL, or try them and their rivals on your own data."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from mlrepro.commands import run
+from mlrepro.datasets import DatasetUnavailable
+
+COMMANDS = (run,)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    parser = argparse.ArgumentParser(prog="mlrepro", description=__doc__)
+    parser.add_argument("--version", action="version", version=version("mlrepro"))
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    for command in COMMANDS:
+        name = command.__name__.rpartition(".")[2]
+        subparser = subparsers.add_parser(name, help=command.__doc__, description=command.__doc__)
+        command.add_arguments(subparser)
+        subparser.set_defaults(command=command)
+    args = parser.parse_args(argv)
+    try:
+        return args.command.run(args)
+    except (ValueError, OSError, DatasetUnavailable) as error:
+        print(f"mlrepro: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("mlrepro: interrupted.", file=sys.stderr)
+        return 130

@@ -1,0 +1,59 @@
+"""Run one study. It saves each fit as it finishes, and resumes if you run it again."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from mlrepro.experiments import store
+from mlrepro.experiments.runner import run_study
+from mlrepro.experiments.studies import STUDIES, cfdl_study
+from mlrepro.experiments.tuning import SEARCHES
+
+
+def add_computing_arguments(parser: argparse.ArgumentParser) -> None:
+    """The options that say where to compute and where to write."""
+    add = parser.add_argument
+    add("--out", type=Path, default=Path("mlrepro-out"), metavar="DIR", help="default: %(default)s")
+    add("--jobs", type=int, metavar="N", help="processes; by default, one for each core")
+    add("--scheduler", metavar="ADDRESS", help="compute on this Dask cluster")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("study", choices=STUDIES, metavar="STUDY", help=", ".join(STUDIES))
+    add("--dataset", action="append", default=[], metavar="D", help="only this set; repeatable")
+    add("--method", action="append", default=[], metavar="M", help="only this method; repeatable")
+    add("--search", choices=SEARCHES, default="sweep", help="how the study cfdl tunes")
+    add_computing_arguments(parser)
+    add("--accept", action="store_true", help="replace the stored results of these rows")
+
+
+def run(args: argparse.Namespace) -> int:
+    whole = STUDIES[args.study]
+    if args.out.resolve() == store.STORED:
+        raise ValueError("Only --accept may replace the stored results; choose another --out.")
+    if args.search != "sweep" and (args.study != "cfdl" or args.accept):
+        raise ValueError("--search grid applies to the study cfdl alone, and without --accept.")
+    study = cfdl_study(args.search) if args.study == "cfdl" else whole
+    study = study.select(args.dataset, args.method)
+    outcome = run_study(study, args.out, args.jobs, args.scheduler)
+
+    for reason in outcome.missing_sets.values():
+        print(reason, file=sys.stderr)
+    if outcome.results:
+        print(
+            f"{len(outcome.results)} of {len(study.jobs)} rows ({outcome.resumed} resumed) "
+            f"are in {args.out / f'{study.name}.csv'}."
+        )
+    if outcome.failures or outcome.missing_sets:
+        print(
+            f"Incomplete: {len(outcome.failures)} fits failed and {len(outcome.missing_sets)} "
+            "data sets are missing. The stored results are unchanged.",
+            file=sys.stderr,
+        )
+        return 1
+    if args.accept:
+        merged = store.load_whole(study.name) | outcome.results
+        ordered = {job: merged[job] for job in whole.jobs if job in merged}
+        print(f"Stored in {store.save_results(study.name, ordered, store.STORED)}.")
+    return 0

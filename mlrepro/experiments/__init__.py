@@ -1,0 +1,1 @@
+"""Methods, protocols and studies; running them, storing their rows and verifying those."""

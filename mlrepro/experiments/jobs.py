@@ -1,0 +1,55 @@
+"""The unit of work: one fit, which becomes one row of results."""
+
+import ast
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+
+def format_setting(setting: Mapping[str, Any]) -> str:
+    """A setting as text such as `k=3;scaling=none`, with one spelling for each."""
+    return ";".join(
+        f"{name}={value:.12g}" if isinstance(value, float) else f"{name}={value}"
+        for name, value in sorted(setting.items())
+    )
+
+
+def parse_setting(text: str) -> dict[str, Any]:
+    """The inverse of `format_setting`."""
+
+    def value_of(word: str) -> Any:
+        try:
+            return float(word) if word == "inf" else ast.literal_eval(word)
+        except (ValueError, SyntaxError):
+            return word
+
+    pairs = (part.split("=", 1) for part in text.split(";") if part)
+    return {name: value_of(word) for name, word in pairs}
+
+
+class Job(NamedTuple):
+    """What identifies a row. `setting` lists whatever differs from the method's defaults."""
+
+    dataset: str
+    method: str
+    split: int
+    setting: str = ""
+
+    @property
+    def seed(self) -> int:
+        """The model's seed. Methods and settings share it, so that they are compared in pairs."""
+        repeat = parse_setting(self.setting).get("seed", 0)
+        return zlib.crc32(f"{self.dataset}/{self.split}/{repeat}".encode())
+
+    def __str__(self) -> str:
+        setting = f" ({self.setting})" if self.setting else ""
+        return f"{self.method}{setting} on {self.dataset}, split {self.split}"
+
+
+@dataclass
+class Result:
+    """A job's columns, and the counts for each row and label from which its metrics came."""
+
+    columns: dict[str, Any]
+    counts: dict[str, list] = field(default_factory=dict)

@@ -1,0 +1,127 @@
+"""Result files: `STUDY.csv`, `STUDY.json` (how it was made) and `STUDY-counts.npz`."""
+
+import io
+import json
+import os
+import platform
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_info
+
+from mlrepro.experiments.fingerprints import library_versions
+from mlrepro.experiments.jobs import Job, Result
+from mlrepro.experiments.splits import SEED
+from mlrepro.metrics import Counts
+from mlrepro.resources import DATA
+
+FORMAT_VERSION = 1
+STORED = DATA / "results"
+KEY = list(Job._fields)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Write a file whole or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    partial.write_bytes(content)
+    partial.replace(path)
+
+
+def as_table(results: Mapping[Job, Result]) -> pd.DataFrame:
+    """One row for each job."""
+    rows = [job._asdict() | result.columns for job, result in results.items()]
+    return pd.DataFrame(rows) if rows else pd.DataFrame(columns=KEY)
+
+
+def jobs_of(table: pd.DataFrame) -> list[Job]:
+    """The job of each row."""
+    return [Job(*row) for row in table[KEY].itertuples(index=False)]
+
+
+def load_results(study: str, folder: Path = STORED) -> pd.DataFrame:
+    """A study's rows: by default, those stored with the project."""
+    notes = folder / f"{study}.json"
+    if notes.exists() and json.loads(notes.read_bytes())["format_version"] > FORMAT_VERSION:
+        raise ValueError(f"{notes} was written by a newer mlrepro; upgrade to read it.")
+    table = pd.read_csv(folder / f"{study}.csv", dtype={"setting": str, "chosen": str})
+    return table.fillna({"setting": "", "chosen": ""})
+
+
+@dataclass(frozen=True)
+class StoredCounts(Counts):
+    """The counts of one fit. `has_twin` marks test rows whose features are a training row's too."""
+
+    has_twin: np.ndarray = field(repr=False)
+
+
+def load_counts(study: str, folder: Path = STORED) -> dict[Job, StoredCounts]:
+    """The tp, fp and fn of each test row and each label, for every fit of a study."""
+    arrays: dict[Job, dict[str, np.ndarray]] = {}
+    with np.load(folder / f"{study}-counts.npz") as archive:
+        for key, array in archive.items():
+            dataset, method, split, setting, name = key.split("|")
+            job = Job(dataset, method, int(split), setting)
+            arrays.setdefault(job, {})[name] = array.astype(np.int64)
+    return {job: StoredCounts(**named) for job, named in arrays.items()}
+
+
+def load_whole(study: str, folder: Path = STORED) -> dict[Job, Result]:
+    """Everything that `save_results` wrote; nothing, if it wrote nothing."""
+    if not (folder / f"{study}.csv").exists():
+        return {}
+    table = load_results(study, folder)
+    rows = table.drop(columns=KEY).to_dict("records")
+    results = {job: Result(row) for job, row in zip(jobs_of(table), rows, strict=True)}
+    if (folder / f"{study}-counts.npz").exists():
+        for job, counts in load_counts(study, folder).items():
+            results[job].counts = {name: array.tolist() for name, array in vars(counts).items()}
+    return results
+
+
+def save_results(study: str, results: Mapping[Job, Result], folder: Path) -> Path:
+    """Write a study's files, and return the path of its table."""
+    table = as_table(results)
+    table = table.round({column: 3 if column.endswith("seconds") else 6 for column in table})
+    path = folder / f"{study}.csv"
+    text = table.to_csv(index=False, float_format="%.10g", lineterminator="\n")
+    write_atomically(path, text.encode())
+    write_atomically(path.with_suffix(".json"), (json.dumps(_notes(), indent=2) + "\n").encode())
+    arrays: dict[str, Any] = {
+        "|".join(map(str, (*job, name))): np.array(values, dtype=np.int32)
+        for job, result in results.items()
+        for name, values in result.counts.items()
+    }
+    if arrays:
+        np.savez_compressed(archive := io.BytesIO(), **arrays)
+        write_atomically(folder / f"{study}-counts.npz", archive.getvalue())
+    return path
+
+
+def _notes() -> dict[str, Any]:
+    kernels = {pool["architecture"] for pool in threadpool_info() if "architecture" in pool}
+    return {
+        "format_version": FORMAT_VERSION,
+        "libraries": {"python": platform.python_version(), **library_versions()},
+        "seeds": {
+            "splits": f"{SEED}, or the setting's seed",
+            "models": "CRC-32 of 'dataset/split/seed'",
+        },
+        "hardware": {
+            "system": f"{platform.system()} {platform.machine()}",
+            "processor": _processor(),
+            "cores": os.cpu_count(),
+            "blas_kernels": sorted(kernels),
+        },
+    }
+
+
+def _processor() -> str:
+    description = Path("/proc/cpuinfo")
+    lines = description.read_text().splitlines() if description.exists() else []
+    names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
+    return names[0] if names else platform.processor()

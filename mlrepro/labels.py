@@ -1,0 +1,39 @@
+"""The one place that decides what counts as a label matrix."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+
+def as_label_matrix(Y: Any, name: str = "Y") -> np.ndarray:
+    """Return `Y` as a new dense n×q array of 0 and 1.
+
+    Takes 0/1, −1/+1 and booleans, as an array, a sparse matrix or a DataFrame. A vector is one
+    label. Anything else raises `ValueError`.
+    """
+    if Y is None:
+        raise ValueError(f"{name} is None, but a matrix of labels is required.")
+    if hasattr(Y, "isna") and np.asarray(Y.isna()).any():
+        raise ValueError(f"{name} contains missing labels (NaN).")
+    try:
+        values = np.asarray(Y.toarray() if sparse.issparse(Y) else Y)
+        if values.dtype.kind not in "biuf":
+            values = values.astype(float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be a matrix of 0/1 labels: {error}.") from None
+    if values.ndim == 1:
+        values = values[:, None]
+    if values.ndim != 2 or values.size == 0:
+        raise ValueError(f"{name} must have rows and label columns; its shape is {values.shape}.")
+    present = values == 1
+    if not (np.all(present | (values == 0)) or np.all(present | (values == -1))):
+        if np.isnan(values).any():
+            raise ValueError(f"{name} contains missing labels (NaN).")
+        found = ", ".join(f"{value:g}" for value in np.unique(values)[:6])
+        raise ValueError(
+            f"{name} must hold binary labels (0/1, -1/+1 or booleans), not counts or classes; "
+            f"its values include {found}."
+        )
+    # A wide type: products of narrow integers overflow without a word.
+    return present.astype(np.int64, order="C")

@@ -1,0 +1,27 @@
+"""The estimators. They read no files and draw no plots."""
+
+from mlrepro.models.base import label_scores
+from mlrepro.models.baselines import Forest, Prior, Transformation
+from mlrepro.models.cfdl import CFDL
+from mlrepro.models.lift import LIFT
+from mlrepro.models.llsfdl import LLSFDL
+from mlrepro.models.mlbtc import MLBTC
+from mlrepro.models.mlknn import MLkNN
+from mlrepro.models.mlsf import MLSF
+from mlrepro.models.scaling import Scaler
+from mlrepro.models.thresholds import Thresholded
+
+__all__ = [
+    "CFDL",
+    "LIFT",
+    "LLSFDL",
+    "MLBTC",
+    "MLSF",
+    "Forest",
+    "MLkNN",
+    "Prior",
+    "Scaler",
+    "Thresholded",
+    "Transformation",
+    "label_scores",
+]

@@ -1,0 +1,87 @@
+"""Accelerated proximal gradient (FISTA; Beck and Teboulle 2009) for any loss and penalty."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Minimise loss(W) + penalty(W), both convex.
+
+    `loss` returns its value and gradient. `prox(W, step)` is the penalty's proximal map. `error`
+    takes W, the loss's gradient and the objective, and says how far from optimal they are. For a
+    `quadratic` loss, each iteration needs one evaluation instead of two.
+    """
+
+    loss: Callable[[np.ndarray], tuple[float, np.ndarray]]
+    penalty: Callable[[np.ndarray], float]
+    prox: Callable[[np.ndarray, Any], np.ndarray]
+    error: Callable[[np.ndarray, np.ndarray, float], float]
+    quadratic: bool = False
+
+
+class Solution(NamedTuple):
+    """The last iterate, the objective after each iteration, and whether `tol` was met."""
+
+    W: np.ndarray
+    history: np.ndarray
+    converged: bool
+
+
+CHECK_EVERY = 5
+
+
+def minimise(
+    problem: Problem,
+    W: np.ndarray,
+    step: Any = 1.0,
+    *,
+    growth: float = 1.0,
+    accelerate: bool = True,
+    restart: bool = False,
+    tol: float = 1e-4,
+    max_iter: int = 10_000,
+) -> Solution:
+    """Descend from `W` until the problem's error is at most `tol`.
+
+    `step` is one number, or an array with a step for each entry. A backtracking line search halves
+    it while it is too long, and each iteration first lengthens it by `growth`. `restart` drops the
+    momentum whenever the objective rises. Without `accelerate`, this is ISTA.
+    """
+    loss, gradient = problem.loss(W)
+    objective = loss + problem.penalty(W)
+    V, loss_at_V, gradient_at_V = W, loss, gradient
+    t, history = 1.0, []
+    for iteration in range(max_iter):
+        W_before, gradient_before, objective_before = W, gradient, objective
+        step = step * growth
+        while True:
+            W = problem.prox(V - step * gradient_at_V, step)
+            loss, gradient = problem.loss(W)
+            move = W - V
+            bound = loss_at_V + np.vdot(gradient_at_V, move) + np.vdot(move, move / step) / 2
+            if not np.isfinite(loss_at_V + np.max(1 / step)):
+                raise ValueError("The loss is not finite; are the features or weights too large?")
+            if loss <= bound + 1e-13 * abs(bound):  # the margin absorbs rounding
+                break
+            step = step / 2
+        objective = loss + problem.penalty(W)
+        history.append(objective)
+        if iteration % CHECK_EVERY == 0 and problem.error(W, gradient, objective) <= tol:
+            return Solution(W, np.array(history), True)
+
+        if not accelerate or (restart and objective > objective_before):
+            t = 1.0
+        t_before, t = t, (1 + np.sqrt(1 + 4 * t**2)) / 2
+        momentum = (t_before - 1) / t
+        push = momentum * (W - W_before)
+        V = W + push
+        if problem.quadratic:  # its gradient is linear, so it extrapolates as W does
+            gradient_at_V = gradient + momentum * (gradient - gradient_before)
+            loss_at_V = loss + (np.vdot(gradient, push) + np.vdot(gradient_at_V, push)) / 2
+        else:
+            loss_at_V, gradient_at_V = problem.loss(V)
+    return Solution(W, np.array(history), False)

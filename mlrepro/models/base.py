@@ -1,0 +1,130 @@
+"""What every estimator shares: input checks, constant labels and scikit-learn's conventions."""
+
+from collections.abc import Sequence
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from mlrepro.labels import as_label_matrix
+from mlrepro.metrics import score_all
+from mlrepro.models.matrices import Matrix, best_storage, dense
+
+
+class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
+    """A classifier that scores each label. Subclasses supply `_fit` and `_scores`."""
+
+    #: A label is predicted when its score reaches this.
+    cut = 0.5
+
+    def _fit(self, X: Matrix, Y: np.ndarray) -> None:
+        raise NotImplementedError
+
+    def _scores(self, X: Matrix) -> np.ndarray:
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn from features `X` (n×d) and labels `y` (n×q; 0/1, ±1 or booleans)."""
+        Y = as_label_matrix(y)
+        X = self._checked(X, reset=True)
+        if X.shape[0] != len(Y):
+            raise ValueError(f"X has {X.shape[0]} rows, but Y has {len(Y)} rows.")
+        self.label_names_ = [str(name) for name in getattr(y, "columns", [])] or None
+        self.label_frequencies_ = Y.mean(axis=0)
+        self._fit(X, Y)
+        # One pair for each label: a flat range would make two labels look like a binary problem.
+        self.classes_ = [np.array([0, 1]) for _ in range(Y.shape[1])]
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The predicted labels, as a dense n×q array of 0 and 1."""
+        return (self._label_scores(X) >= self.cut).astype(np.int64)
+
+    def score(self, X: Any, y: Any) -> float:
+        """Subset accuracy, as for scikit-learn's own multi-label classifiers."""
+        return score_all(y, self.predict(X))["subset_accuracy"]
+
+    def _label_scores(self, X: Any) -> np.ndarray:
+        scores = self._scores(self._checked(X))
+        constant = np.isin(self.label_frequencies_, (0, 1))
+        scores[:, constant] = self.cut + self.label_frequencies_[constant] - 0.5
+        return scores
+
+    def _checked(self, X: Any, reset: bool = False) -> Matrix:
+        if not reset:
+            check_is_fitted(self, "classes_")
+        X = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64)
+        return best_storage(X)
+
+    def _require(self, *names: str, least: float = 0, whole: bool = False) -> None:
+        """Raise unless each named parameter is a number of at least `least`."""
+        for name in names:
+            value = getattr(self, name)
+            if not (isinstance(value, Integral if whole else Real) and value >= least):
+                kind = "an integer" if whole else "a number"
+                raise ValueError(f"{name} must be {kind} of at least {least:g}, not {value!r}.")
+
+    def _require_choice(self, name: str, choices: Sequence[str]) -> None:
+        value = getattr(self, name)
+        if value not in choices:
+            raise ValueError(f"{name} must be one of {', '.join(choices)}; not {value!r}.")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.target_tags.multi_output = True
+        tags.classifier_tags.multi_label = True
+        tags.classifier_tags.multi_class = False
+        return tags
+
+
+class ProbabilityClassifier(MultiLabelClassifier):
+    """A classifier whose scores are probabilities."""
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The probability of each label, as a dense n×q array."""
+        return self._label_scores(X)
+
+
+class DecisionClassifier(MultiLabelClassifier):
+    """A classifier whose scores are unbounded."""
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """The score of each label, as a dense n×q array; predicted where it reaches `cut`."""
+        return self._label_scores(X)
+
+
+def label_scores(model: Any, X: Any) -> np.ndarray:
+    """The n×q scores of any fitted multi-label classifier, in whichever form it gives them."""
+    if not hasattr(model, "predict_proba"):
+        scores = dense(model.decision_function(X))
+        return scores.reshape(len(scores), -1)
+    scores = model.predict_proba(X)
+    classes = getattr(model, "classes_", None)
+    if isinstance(scores, list):  # forests and k-NN: one table of classes for each label
+        pairs = zip(scores, model.classes_, strict=True)
+        return np.column_stack([table @ (seen == 1) for table, seen in pairs])
+    scores = dense(scores)
+    # Fitted on one label, scikit-learn answers as a binary classifier does.
+    if isinstance(classes, np.ndarray) and len(classes) <= 2:
+        predicted = dense(model.predict(X))
+        if predicted.size == len(predicted):
+            return (scores[:, -len(classes) :] @ (classes == 1))[:, None]
+    return scores
+
+
+def draw_seeds(random_state: Any, count: int) -> list[int]:
+    """Seeds for parts that are fitted apart, drawn first so that their order cannot matter."""
+    return check_random_state(random_state).randint(2**31 - 1, size=count).tolist()
+
+
+def names_or_numbers(names: Sequence[str] | None, count: int, prefix: str) -> list[str]:
+    """The given names, or numbered stand-ins such as y0, y1, …"""
+    if names is None:
+        return [f"{prefix}{index}" for index in range(count)]
+    if len(names) != count:
+        raise ValueError(f"Expected {count} names, but got {len(names)}.")
+    return [str(name) for name in names]

@@ -1,0 +1,117 @@
+"""Baselines: scikit-multilearn's problem transformations, a random forest, and the prior."""
+
+import random
+import warnings
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+
+from mlrepro.models.base import ProbabilityClassifier, draw_seeds, label_scores
+from mlrepro.models.matrices import Matrix, dense
+
+
+class Prior(ProbabilityClassifier):
+    """Ignore the features: each label's score is its frequency in training."""
+
+    def _fit(self, X: Matrix, Y: np.ndarray) -> None:
+        """The frequencies, which every estimator records, are the whole model."""
+
+    def _scores(self, X: Matrix) -> np.ndarray:
+        return np.tile(self.label_frequencies_, (X.shape[0], 1))
+
+
+class Forest(ProbabilityClassifier):
+    """scikit-learn's random forest, whose trees predict all labels at once."""
+
+    def __init__(
+        self, n_estimators: int = 100, random_state: Any = None, n_jobs: int | None = None
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _fit(self, X: Matrix, Y: np.ndarray) -> None:
+        forest = RandomForestClassifier(**self.get_params())
+        # Threads would add the trees' votes in a varying order.
+        self.forest_ = forest.fit(X, Y[:, 0] if Y.shape[1] == 1 else Y).set_params(n_jobs=1)
+
+    def _scores(self, X: Matrix) -> np.ndarray:
+        return label_scores(self.forest_, X)
+
+
+class Transformation(ProbabilityClassifier):
+    """One of scikit-multilearn's problem transformations, over logistic regression.
+
+    Parameters
+    ----------
+    kind : {"br", "cc", "lp", "rakel"}
+        Binary relevance; a classifier chain in column order; label powerset; or RAkEL with disjoint
+        sets of three labels. The last two predict the likeliest label set, and score each label by
+        the total probability of the sets that hold it.
+    random_state : int, optional
+        Seeds RAkEL's choice of sets.
+    """
+
+    def __init__(self, kind: str = "br", random_state: Any = None) -> None:
+        self.kind = kind
+        self.random_state = random_state
+
+    def _fit(self, X: Matrix, Y: np.ndarray) -> None:
+        self._require_choice("kind", ("br", "cc", "lp", "rakel"))
+        # A constant label crashes the library, and is predicted as its constant anyway.
+        self.varying_ = np.flatnonzero(np.ptp(Y, axis=0))
+        self.model_ = self._library_model(len(self.varying_))
+        if len(self.varying_) == 0:
+            return
+        state = random.getstate()  # RAkEL obeys only the global seed
+        random.seed(draw_seeds(self.random_state, 1)[0])
+        try:
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "The number of unique classes")
+                self.model_.fit(sparse.csr_matrix(X), sparse.csr_matrix(Y[:, self.varying_]))
+        finally:
+            random.setstate(state)
+
+    def _library_model(self, q: int) -> Any:
+        from skmultilearn import ensemble, problem_transform
+
+        base, dense_input = LogisticRegression(max_iter=1000), [False, True]
+        if self.kind == "rakel":
+            return ensemble.RakelD(base, min(3, q), base_classifier_require_dense=dense_input)
+        return {
+            "br": problem_transform.BinaryRelevance,
+            "cc": problem_transform.ClassifierChain,
+            "lp": problem_transform.LabelPowerset,
+        }[self.kind](base, dense_input)
+
+    def _spread(self, X: Matrix, answer: Any) -> np.ndarray:
+        """The library's answer for the varying labels, among the constant ones."""
+        table = np.tile(self.label_frequencies_, (X.shape[0], 1))
+        if len(self.varying_):
+            table[:, self.varying_] = dense(answer(sparse.csr_matrix(X)))
+        return table
+
+    def _scores(self, X: Matrix) -> np.ndarray:
+        return self._spread(X, self._probabilities)
+
+    def _probabilities(self, X: Matrix) -> Matrix:
+        if self.kind == "lp":
+            return _marginals(self.model_, X)
+        if self.kind == "rakel":
+            parts = self.model_.classifier_
+            table = np.hstack([_marginals(powerset, X) for powerset in parts.classifiers_])
+            return table[:, np.argsort(np.concatenate(parts.partition_))]
+        return self.model_.predict_proba(X)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The predicted labels, as a dense n×q array of 0 and 1."""
+        return self._spread(self._checked(X), self.model_.predict).astype(np.int64)
+
+
+def _marginals(powerset: Any, X: Matrix) -> np.ndarray:
+    """What the library's `predict_proba` adds up cell by cell, as one product."""
+    label_sets = dense(powerset.inverse_transform(powerset.classifier.classes_))
+    return np.minimum(powerset.classifier.predict_proba(X) @ label_sets, 1)

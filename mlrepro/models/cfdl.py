@@ -1,0 +1,160 @@
+"""CFDL: label-specific features and dependent labels (Qin and Qin)."""
+
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.linalg import LinAlgWarning
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import check_is_fitted
+
+from mlrepro.models.apg import minimise
+from mlrepro.models.base import DecisionClassifier, names_or_numbers
+from mlrepro.models.cfdl_objective import Objective
+from mlrepro.models.matrices import Matrix
+
+NEAR_SINGULAR = 1e-2
+
+
+class CFDL(DecisionClassifier):
+    """A sparse linear model in which features and other labels explain each label.
+
+    Training fits Y ≈ X Wx + Y Wy. Solving that for Y gives the scores X Wx (I − Wy)⁻¹, so no
+    outside classifier is needed. A label is predicted when its score reaches 0.5.
+
+    Parameters
+    ----------
+    lambda1 : float
+        Weight of the fit. For the paper's other reading, pass `lambda1=1, sharing=λ1`.
+    lambda2 : float
+        How strongly similar labels must depend on the same labels.
+    lambda3, lambda4 : float
+        L1 penalties on Wx and on Wy.
+    sharing : float
+        How strongly similar labels must use the same features.
+    fit_intercept : bool
+        Centre X and Y, and add Y's mean back to the scores. The paper's model does not.
+    solver : {"scaled", "backtracking"}
+        "backtracking" is the paper's line search for one step size. "scaled" gives each weight its
+        own step, and restarts the momentum; it reaches the same minimum sooner.
+    tol : float
+        Stop when the objective's estimated relative distance from its minimum is at most this.
+    max_iter : int
+        Stop, with a warning, after this many iterations.
+    warm_start : bool
+        Start from the weights of the fit before.
+
+    Attributes
+    ----------
+    feature_weights_ : array of shape (d, q)
+        Wx.
+    label_weights_ : array of shape (q, q)
+        Wy. Entry (k, j) is what label k adds to label j.
+    coef_, intercept_ : arrays of shape (q, d) and (q,)
+        The scores are `X @ coef_.T + intercept_`.
+    objective_history_ : array of shape (n_iter_,)
+    n_iter_ : int
+    """
+
+    def __init__(
+        self,
+        lambda1: float = 1e3,
+        lambda2: float = 1e3,
+        lambda3: float = 1e2,
+        lambda4: float = 1e3,
+        sharing: float = 1.0,
+        fit_intercept: bool = True,
+        *,
+        solver: str = "scaled",
+        tol: float = 1e-4,
+        max_iter: int = 10_000,
+        warm_start: bool = False,
+    ) -> None:
+        self.lambda1 = lambda1
+        self.lambda2 = lambda2
+        self.lambda3 = lambda3
+        self.lambda4 = lambda4
+        self.sharing = sharing
+        self.fit_intercept = fit_intercept
+        self.solver = solver
+        self.tol = tol
+        self.max_iter = max_iter
+        self.warm_start = warm_start
+
+    def _fit(self, X: Matrix, Y: np.ndarray) -> None:
+        self._require("lambda1", "lambda2", "lambda3", "lambda4", "sharing", "tol")
+        self._require("max_iter", least=1, whole=True)
+        self._require_choice("solver", ("scaled", "backtracking"))
+        d, q = X.shape[1], Y.shape[1]
+        lambdas = (self.lambda1, self.lambda2, self.lambda3, self.lambda4)
+        objective = Objective(X, Y, lambdas, self.sharing, self.fit_intercept)
+
+        start = np.zeros((d + q, q))
+        if self.warm_start and np.shape(getattr(self, "feature_weights_", None)) == (d, q):
+            start = np.vstack([self.feature_weights_, self.label_weights_])
+        scaled = self.solver == "scaled"
+        W, self.objective_history_, converged = minimise(
+            objective.problem(),
+            start,
+            step=1 / (objective.curvature if scaled else objective.curvature.max()),
+            growth=1.05 if scaled else 1.0,
+            restart=scaled,
+            tol=self.tol,
+            max_iter=self.max_iter,
+        )
+        if not converged:
+            message = f"CFDL stopped at max_iter={self.max_iter}, before reaching tol={self.tol}."
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+
+        self.n_iter_ = len(self.objective_history_)
+        self.feature_weights_, self.label_weights_ = W[:d], W[d:]
+        self.coef_ = _solve_for_labels(self.feature_weights_, self.label_weights_)
+        self.intercept_ = objective.mean[d:] - self.coef_ @ objective.mean[:d]
+
+    def _scores(self, X: Matrix) -> np.ndarray:
+        return X @ self.coef_.T + self.intercept_
+
+    def specific_features(
+        self, feature_names: Sequence[str] | None = None, label_names: Sequence[str] | None = None
+    ) -> dict[str, dict[str, float]]:
+        """For each label, the features that it uses and their weights, strongest first."""
+        labels = self._names_of_labels(label_names)
+        if feature_names is None:
+            feature_names = getattr(self, "feature_names_in_", None)
+        features = names_or_numbers(feature_names, self.n_features_in_, "x")
+        return _nonzero_by_name(self.feature_weights_, features, labels)
+
+    def dependent_labels(
+        self, label_names: Sequence[str] | None = None
+    ) -> dict[str, dict[str, float]]:
+        """For each label, the labels that it depends on and their weights, strongest first."""
+        labels = self._names_of_labels(label_names)
+        return _nonzero_by_name(self.label_weights_, labels, labels)
+
+    def _names_of_labels(self, names: Sequence[str] | None) -> list[str]:
+        check_is_fitted(self, "classes_")
+        given = self.label_names_ if names is None else names
+        return names_or_numbers(given, len(self.classes_), "y")
+
+
+def _solve_for_labels(Wx: np.ndarray, Wy: np.ndarray) -> np.ndarray:
+    """(Wx (I − Wy)⁻¹)ᵀ, by least squares so that even a singular system has a finite answer."""
+    solution, _, _, singular_values = np.linalg.lstsq(np.eye(len(Wy)) - Wy.T, Wx.T, rcond=1e-10)
+    if singular_values[-1] < NEAR_SINGULAR:
+        warnings.warn(
+            "I - Wy is near singular: some labels explain each other almost fully, as identical "
+            "labels do, and their scores are unreliable. Raise lambda4 or drop a duplicate label.",
+            LinAlgWarning,
+            stacklevel=4,
+        )
+    return solution
+
+
+def _nonzero_by_name(
+    W: np.ndarray, row_names: list[str], column_names: list[str]
+) -> dict[str, dict[str, float]]:
+    def strongest_first(column: np.ndarray) -> dict[str, float]:
+        order = np.argsort(-np.abs(column), kind="stable")[: np.count_nonzero(column)]
+        return {row_names[row]: float(column[row]) for row in order}
+
+    return dict(zip(column_names, map(strongest_first, W.T), strict=True))

@@ -1,0 +1,113 @@
+"""LIFT (Zhang and Wu 2015)."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+from sklearn.cluster import KMeans
+
+from mlrepro.models.base import ProbabilityClassifier, draw_seeds
+from mlrepro.models.linear_svm import fit_by_interior_point
+from mlrepro.models.matrices import Matrix, squared_distance_blocks
+from mlrepro.models.parallel import fit_parts
+
+PLATT_FOLDS = 5
+
+
+class LabelModel(NamedTuple):
+    """One label's cluster centres, and the linear map from distances to its log-odds."""
+
+    centres: np.ndarray
+    weights: np.ndarray
+    intercept: float
+
+
+class LIFT(ProbabilityClassifier):
+    """Describe a row, for each label, by its distances to that label's cluster centres.
+
+    k-means runs once on a label's positive rows and once on its negative rows. A linear SVM on the
+    distances decides, through Platt's probabilities.
+
+    Parameters
+    ----------
+    ratio : float
+        Centres on each side, as a share of the smaller side's rows.
+    random_state : int, optional
+    n_jobs : int, optional
+        Processes that fit the labels.
+
+    Attributes
+    ----------
+    label_models_ : dict of int to LabelModel
+        The model of each label that is not constant.
+    """
+
+    def __init__(
+        self, ratio: float = 0.1, random_state: Any = None, *, n_jobs: int | None = None
+    ) -> None:
+        self.ratio = ratio
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _fit(self, X: Matrix, Y: np.ndarray) -> None:
+        self._require("ratio")
+        if not 0 < self.ratio <= 1:
+            raise ValueError(f"ratio must be above 0 and at most 1, not {self.ratio!r}.")
+        seeds = draw_seeds(self.random_state, Y.shape[1])
+        labels = np.flatnonzero(np.ptp(Y, axis=0)).tolist()
+        parts = ((X, Y[:, label], self.ratio, seeds[label]) for label in labels)
+        models = fit_parts(_fit_label, parts, self.n_jobs)
+        self.label_models_ = dict(zip(labels, models, strict=True))
+
+    def _scores(self, X: Matrix) -> np.ndarray:
+        scores = np.zeros((X.shape[0], len(self.classes_)))
+        for label, (centres, weights, intercept) in self.label_models_.items():
+            scores[:, label] = expit(_distances(X, centres) @ weights + intercept)
+        return scores
+
+
+def _distances(X: Matrix, centres: np.ndarray) -> np.ndarray:
+    # The few centres go first, so that a sparse X is never made dense.
+    return np.sqrt(np.hstack([block.T for _, block in squared_distance_blocks(centres, X)]))
+
+
+def _fit_label(X: Matrix, y: np.ndarray, ratio: float, seed: int) -> LabelModel:
+    sides = X[y == 1], X[y == 0]
+    m = max(1, math.ceil(round(ratio * min(side.shape[0] for side in sides), 9)))
+    kmeans = KMeans(m, init="random", n_init=1, max_iter=100, random_state=seed)
+    centres = np.vstack([kmeans.fit(side).cluster_centers_ for side in sides])
+
+    # An SVM with a free intercept ignores a shift, and centred distances keep more digits.
+    features = _distances(X, centres)
+    mean = features.mean(axis=0)
+    features = np.ascontiguousarray(features - mean)
+
+    # As in libsvm, Platt's sigmoid is fitted to margins from five-fold cross-validation.
+    fold = np.random.default_rng(seed).permutation(len(y)) % PLATT_FOLDS
+    margins = np.empty(len(y))
+    for held_out in np.unique(fold):
+        weights, intercept = fit_by_interior_point(features[fold != held_out], y[fold != held_out])
+        margins[fold == held_out] = features[fold == held_out] @ weights + intercept
+    slope, shift = fit_sigmoid(margins, y)
+
+    weights, intercept = fit_by_interior_point(features, y)
+    return LabelModel(centres, slope * weights, slope * (intercept - mean @ weights) + shift)
+
+
+def fit_sigmoid(margins: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Platt's slope and shift: P(y = 1) = expit(slope × margin + shift)."""
+    positives, negatives = y.sum(), len(y) - y.sum()
+    target = np.where(y == 1, (positives + 1) / (positives + 2), 1 / (negatives + 2))
+    design = np.column_stack([margins, np.ones(len(y))])
+
+    def cross_entropy(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        odds = design @ parameters
+        # The faint ridge stops a huge slope from magnifying margins that differ only by rounding.
+        ridge = np.array([1e-6 * parameters[0], 0])
+        value = np.sum(np.logaddexp(0, odds) - target * odds) + ridge @ parameters / 2
+        return value, design.T @ (expit(odds) - target) + ridge
+
+    start = np.array([0, np.log((positives + 1) / (negatives + 1))])
+    return minimize(cross_entropy, start, jac=True, method="L-BFGS-B", tol=1e-12).x

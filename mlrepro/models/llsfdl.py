@@ -1,0 +1,126 @@
+"""LLSF-DL (Huang, Li, Huang and Wu 2016), step for step as its authors' code runs it."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.sparse.linalg import LinearOperator, eigsh
+
+from mlrepro.models.base import DecisionClassifier
+from mlrepro.models.matrices import (
+    Matrix,
+    cosine_similarity,
+    gram_operator,
+    ridge_solver,
+    side_by_side,
+    soft_threshold,
+)
+
+FEEDBACK_ROUNDS = 3
+
+
+class LLSFDL(DecisionClassifier):
+    """Sparse stacking: a first model guesses the labels, and a second refines them.
+
+    The correlation penalty is indefinite, so for a large `alpha` the objective has no minimum. The
+    start, the step and the stopping rule are therefore part of the method. The defaults are the
+    authors' setting for medical. A label is predicted when its score reaches 0.5.
+
+    Parameters
+    ----------
+    alpha : float
+        Penalty on features shared by dissimilar labels.
+    beta, gamma : float
+        L1 penalties on the feature weights and on the label weights.
+    rho : float
+        Ridge penalty of the starting point.
+    max_iter : int
+    tol : float
+        Stop when the loss changes by at most this share.
+
+    Attributes
+    ----------
+    feature_weights_, first_weights_ : arrays of shape (d + 1, q)
+        Wx, and the weights of the first model (LLSF). The last row is the intercept.
+    label_weights_ : array of shape (q, q)
+        Wy.
+    """
+
+    def __init__(
+        self,
+        alpha: float = 4.0**-1,
+        beta: float = 4.0**-2,
+        gamma: float = 4.0**-1,
+        rho: float = 0.1,
+        *,
+        max_iter: int = 100,
+        tol: float = 1e-3,
+    ) -> None:
+        self.alpha = alpha
+        self.beta = beta
+        self.gamma = gamma
+        self.rho = rho
+        self.max_iter = max_iter
+        self.tol = tol
+
+    def _fit(self, X: Matrix, Y: np.ndarray) -> None:
+        self._require("alpha", "beta", "gamma", "tol")
+        self._require("rho", least=1e-12)
+        self._require("max_iter", least=1, whole=True)
+        X, Y = _with_ones(X), Y.astype(float)
+        gram, XtY, YtY = gram_operator(X), X.T @ Y, Y.T @ Y
+        R = self.alpha * (1 - cosine_similarity(Y + np.finfo(float).eps))
+        xx = _largest_eigenvalue(gram, X.shape[1]) ** 2
+        rr, xy, yy = (np.linalg.norm(matrix, 2) ** 2 for matrix in (R, XtY, YtY))
+
+        def descend(Wx: np.ndarray, Wy: np.ndarray, lipschitz: float, stacked: bool) -> tuple:
+            """Accelerated proximal steps on Wx, and on Wy too where the model is stacked."""
+            # The gradient's part that is linear in Wx extrapolates as Wx does: one product a step.
+            linear = gram(Wx) + Wx @ R
+            Wx_before, Wy_before, linear_before = Wx, Wy, linear
+            b_before, b, loss_before = 1.0, 1.0, 0.0
+            target = XtY - XtY @ Wy
+            for _ in range(self.max_iter):
+                push = (b_before - 1) / b
+                Vx, Vy = Wx + push * (Wx - Wx_before), Wy + push * (Wy - Wy_before)
+                gradient = linear + push * (linear - linear_before) - target
+                Wx_before, Wy_before, linear_before = Wx, Wy, linear
+                b_before, b = b, (1 + np.sqrt(1 + 4 * b**2)) / 2
+
+                Wx = soft_threshold(Vx - gradient / lipschitz, self.beta / lipschitz)
+                linear = gram(Wx) + Wx @ R
+                if stacked:
+                    gradient = YtY @ Vy - YtY + XtY.T @ Wx
+                    Wy = soft_threshold(Vy - gradient / lipschitz, self.gamma / lipschitz)
+                    target = XtY - XtY @ Wy
+
+                # ‖X Wx + Y Wy − Y‖² + α tr(R WxᵀWx), expanded so that no n×q product is needed.
+                rest = np.eye(len(Wy)) - Wy
+                loss = np.vdot(Wx, linear) - 2 * np.vdot(Wx, target) + np.vdot(rest, YtY @ rest)
+                loss += self.beta * np.count_nonzero(Wx) + self.gamma * np.count_nonzero(Wy)
+                if loss <= 0 or abs(loss_before - loss) <= self.tol * loss_before:
+                    break
+                loss_before = loss
+            return Wx, Wy
+
+        Wx, Wy = ridge_solver(X, self.rho)(XtY), ridge_solver(Y, self.rho)(YtY)
+        self.first_weights_, _ = descend(Wx, 0 * Wy, np.sqrt(2 * xx + 2 * rr), stacked=False)
+        self.feature_weights_, self.label_weights_ = descend(
+            Wx, Wy, np.sqrt(3 * xx + 3 * rr + 3 * xy + 2 * yy), stacked=True
+        )
+
+    def _scores(self, X: Matrix) -> np.ndarray:
+        X = _with_ones(X)
+        scores, from_features = X @ self.first_weights_, X @ self.feature_weights_
+        for _ in range(FEEDBACK_ROUNDS):
+            scores = from_features + (scores >= self.cut) @ self.label_weights_
+        return scores
+
+
+def _with_ones(X: Matrix) -> Matrix:
+    return side_by_side(X, np.ones((X.shape[0], 1)))
+
+
+def _largest_eigenvalue(product: Callable[[np.ndarray], np.ndarray], size: int) -> float:
+    operator = LinearOperator((size, size), matvec=product, dtype=float)
+    start = np.random.default_rng(0).uniform(size=size)
+    return float(eigsh(operator, k=1, v0=start, return_eigenvectors=False)[0])

@@ -1,0 +1,255 @@
+"""ML-BTC, a binary tree of classifiers (Law and Ghosh 2022)."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.utils.validation import check_is_fitted
+
+from mlrepro.models.base import ProbabilityClassifier, draw_seeds, label_scores, names_or_numbers
+from mlrepro.models.label_splits import multilabel_entropy, split_rows
+from mlrepro.models.matrices import Matrix
+from mlrepro.models.mlknn import MLkNN
+from mlrepro.models.mlp import ShallowMLP
+from mlrepro.models.neighbours import NeighbourVote
+from mlrepro.models.parallel import fit_parts
+from mlrepro.models.svm import KERNEL_MEMORY_MB, RbfSVM
+
+PURE, MLKNN_LEAF, MLP_LEAF = "label set", "ML-kNN leaf", "MLP leaf"
+SVM_SPLIT, KNN_SPLIT = "SVM split", "k-NN split"
+
+
+@dataclass(eq=False)
+class Node:
+    """One node of a fitted tree.
+
+    `kind` names the node's place in the flowchart, whichever classifier fills it. `rows` are the
+    training rows that belong here, `entropy` is their H, and `children` index `MLBTC.nodes_`.
+    """
+
+    index: int
+    depth: int
+    kind: str
+    entropy: float
+    rows: np.ndarray = field(repr=False)
+    label_frequencies: np.ndarray = field(repr=False)
+    children: list[int] = field(default_factory=list)
+    model: Any = field(default=None, repr=False)
+
+    @property
+    def size(self) -> int:
+        """C, the number of training rows."""
+        return len(self.rows)
+
+    def main_labels(self, names: Sequence[str] | None = None, most: int = 3) -> list[str]:
+        """The node's most frequent labels."""
+        names = names_or_numbers(names, len(self.label_frequencies), "y")
+        top = np.argsort(-self.label_frequencies, kind="stable")[:most]
+        return [names[label] for label in top if self.label_frequencies[label] > 0]
+
+
+class MLBTC(ProbabilityClassifier):
+    """Split the rows by their label sets, and let classifiers route new rows to the leaves.
+
+    A node with entropy H and C rows is the first of these that fits: one label set (H = 0), a small
+    leaf (C < Cₜ), a low-entropy leaf (H < Hₜ), or a split.
+
+    Parameters
+    ----------
+    variant : {"paper", "blog"}
+        "paper" follows the paper's flowchart. "blog" follows the blog's code, in which small leaves
+        are MLPs too and the imbalance test never fires.
+    entropy_fraction, size_fraction : float
+        Hₜ and Cₜ, as fractions of the root's H and C.
+    imbalance_ratio : float, optional
+        A split is uneven when one side is more than this many times the other. The default is 10
+        for "paper" and infinity for "blog".
+    min_svm_rows : int
+        A split of fewer rows is routed as an uneven one is.
+    router_k, leaf_k : int
+        Neighbours in the k-NN routers and in the ML-kNN leaves.
+    svm_router, knn_router : binary classifier, optional
+        Replace the RBF SVM of even splits, and the k-NN of uneven ones.
+    small_leaf, low_entropy_leaf : multi-label classifier with `predict_proba`, optional
+        Replace the leaves' ML-kNN and MLP (100 hidden units, at most 500 epochs).
+    split : {"farthest", "random-pair", "random-rows"}
+        Split around the two farthest label sets, around two random ones, or into random halves.
+    kernel_memory_mb : float
+        The most that one SVM's kernel may take. More is faster; the tree is the same.
+    random_state : int, optional
+        Seeds the node classifiers and the random splits.
+    n_jobs : int, optional
+        Processes that fit the nodes.
+
+    Attributes
+    ----------
+    nodes_ : list of Node
+        The tree in depth-first order, root first.
+    entropy_threshold_, size_threshold_ : float
+        Hₜ and Cₜ.
+    depth_, n_leaves_ : int
+    """
+
+    def __init__(
+        self,
+        variant: str = "paper",
+        *,
+        entropy_fraction: float = 0.1,
+        size_fraction: float = 0.1,
+        imbalance_ratio: float | None = None,
+        min_svm_rows: int = 50,
+        router_k: int = 1,
+        leaf_k: int = 10,
+        svm_router: Any = None,
+        knn_router: Any = None,
+        small_leaf: Any = None,
+        low_entropy_leaf: Any = None,
+        split: str = "farthest",
+        kernel_memory_mb: float = KERNEL_MEMORY_MB,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.variant = variant
+        self.entropy_fraction = entropy_fraction
+        self.size_fraction = size_fraction
+        self.imbalance_ratio = imbalance_ratio
+        self.min_svm_rows = min_svm_rows
+        self.router_k = router_k
+        self.leaf_k = leaf_k
+        self.svm_router = svm_router
+        self.knn_router = knn_router
+        self.small_leaf = small_leaf
+        self.low_entropy_leaf = low_entropy_leaf
+        self.split = split
+        self.kernel_memory_mb = kernel_memory_mb
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _fit(self, X: Matrix, Y: np.ndarray) -> None:
+        self._require_choice("variant", ("paper", "blog"))
+        self._require_choice("split", ("farthest", "random-pair", "random-rows"))
+        self._require("entropy_fraction", "size_fraction", "min_svm_rows", "kernel_memory_mb")
+        self._require("router_k", "leaf_k", least=1, whole=True)
+        if self.imbalance_ratio is not None:
+            self._require("imbalance_ratio")
+        self.entropy_threshold_ = multilabel_entropy(Y) * self.entropy_fraction
+        self.size_threshold_ = round(len(Y) * self.size_fraction, 9)  # 0.1 × 30 is not quite 3
+
+        # The shape depends on the labels alone, so all classifiers can be fitted afterwards.
+        (seed,) = draw_seeds(self.random_state, 1)
+        self.nodes_ = self._grow(Y.astype(bool), np.random.default_rng(seed))
+        self.depth_ = max(node.depth for node in self.nodes_)
+        self.n_leaves_ = sum(not node.children for node in self.nodes_)
+
+        learners = [node for node in self.nodes_ if node.kind != PURE]
+        parts = (
+            (self._classifier(node, node_seed), X[node.rows], self._target(node, Y))
+            for node, node_seed in zip(learners, draw_seeds(seed, len(learners)), strict=True)
+        )
+        for node, model in zip(learners, fit_parts(_fitted, parts, self.n_jobs), strict=True):
+            node.model = model
+
+    def _grow(self, Y: np.ndarray, rng: np.random.Generator) -> list[Node]:
+        nodes: list[Node] = []
+        # A stack, as a tree that sheds one label set per split is too deep for recursion.
+        waiting: list[tuple[np.ndarray, Node | None]] = [(np.arange(len(Y)), None)]
+        while waiting:
+            rows, parent = waiting.pop()
+            labels = Y[rows]
+            entropy = multilabel_entropy(labels)
+            sides = []
+            if entropy == 0:
+                kind = PURE
+            elif len(rows) < self.size_threshold_:
+                kind = MLKNN_LEAF if self.variant == "paper" else MLP_LEAF
+            elif entropy < self.entropy_threshold_:
+                kind = MLP_LEAF
+            else:
+                side = split_rows(labels, self.split, rng)
+                sides = [rows[side == 0], rows[side == 1]]
+                kind = KNN_SPLIT if self._is_uneven(*map(len, sides)) else SVM_SPLIT
+            depth = parent.depth + 1 if parent else 0
+            node = Node(len(nodes), depth, kind, entropy, rows, labels.mean(axis=0))
+            nodes.append(node)
+            if parent:
+                parent.children.append(node.index)
+            waiting += [(side_rows, node) for side_rows in reversed(sides)]
+        return nodes
+
+    def _is_uneven(self, left: int, right: int) -> bool:
+        limit = self.imbalance_ratio
+        if limit is None:
+            limit = 10 if self.variant == "paper" else np.inf
+        return max(left, right) > limit * min(left, right) or left + right < self.min_svm_rows
+
+    def _classifier(self, node: Node, seed: int) -> Any:
+        leaf = self.small_leaf if node.size < self.size_threshold_ else self.low_entropy_leaf
+        given, default = {
+            SVM_SPLIT: (self.svm_router, RbfSVM(memory_mb=self.kernel_memory_mb)),
+            KNN_SPLIT: (self.knn_router, NeighbourVote(self.router_k)),
+            MLKNN_LEAF: (leaf, MLkNN(self.leaf_k)),
+            MLP_LEAF: (leaf, ShallowMLP()),
+        }[node.kind]
+        model = default if given is None else clone(given)
+        unseeded = [
+            name
+            for name, value in model.get_params().items()
+            if name.endswith("random_state") and value is None
+        ]
+        return model.set_params(**dict.fromkeys(unseeded, seed))
+
+    def _target(self, node: Node, Y: np.ndarray) -> np.ndarray:
+        if node.children:
+            return np.isin(node.rows, self.nodes_[node.children[1]].rows).astype(int)
+        return Y[node.rows, 0] if Y.shape[1] == 1 else Y[node.rows]
+
+    def _visits(self, X: Matrix) -> Iterator[tuple[Node, np.ndarray]]:
+        """Each node that rows of `X` reach, with those rows; parents come first."""
+        waiting = [(self.nodes_[0], np.arange(X.shape[0]))]
+        while waiting:
+            node, rows = waiting.pop()
+            yield node, rows
+            if node.children:
+                side = node.model.predict(X[rows])
+                for number, child in enumerate(node.children):
+                    if np.any(side == number):
+                        waiting.append((self.nodes_[child], rows[side == number]))
+
+    def _scores(self, X: Matrix) -> np.ndarray:
+        scores = np.empty((X.shape[0], len(self.label_frequencies_)))
+        for node, rows in self._visits(X):
+            if node.kind == PURE:
+                scores[rows] = node.label_frequencies
+            elif not node.children:
+                scores[rows] = label_scores(node.model, X[rows])
+        return scores
+
+    def decision_path(self, X: Any) -> list[list[int]]:
+        """For each row, the indices in `nodes_` of the nodes that it passes, root first."""
+        X = self._checked(X)
+        paths: list[list[int]] = [[] for _ in range(X.shape[0])]
+        for node, rows in self._visits(X):
+            for row in rows:
+                paths[row].append(node.index)
+        return paths
+
+    def apply(self, X: Any) -> np.ndarray:
+        """For each row, the index in `nodes_` of its leaf."""
+        return np.array([path[-1] for path in self.decision_path(X)])
+
+    def export_text(self, label_names: Sequence[str] | None = None, path: Any = None) -> str:
+        """The tree as indented text; with a `path` from `decision_path`, those nodes only."""
+        check_is_fitted(self, "nodes_")
+        names = self.label_names_ if label_names is None else label_names
+        return "\n".join(
+            f"{'|  ' * node.depth}#{node.index} {node.kind}: H={node.entropy:.2f} C={node.size}"
+            f" [{', '.join(node.main_labels(names))}]"
+            for node in self.nodes_
+            if path is None or node.index in path
+        )
+
+
+def _fitted(model: Any, X: Matrix, target: np.ndarray) -> Any:
+    return model.fit(X, target)

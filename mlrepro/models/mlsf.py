@@ -1,0 +1,152 @@
+"""MLSF (Sun, Kudo and Kimura 2016)."""
+
+import math
+from typing import Any
+
+import numpy as np
+from joblib import effective_n_jobs
+from scipy import linalg
+from scipy.spatial.distance import pdist, squareform
+from sklearn.cluster import KMeans
+
+from mlrepro.metrics import ratio
+from mlrepro.models.base import DecisionClassifier, draw_seeds
+from mlrepro.models.linear_svm import Hyperplane, fit_by_libsvm
+from mlrepro.models.matrices import Matrix, ridge_solver, row_products, side_by_side, soft_threshold
+from mlrepro.models.parallel import fit_parts, one_thread
+from mlrepro.models.svm import kernel_fits
+
+JACCARD_SHARE = 0.8
+LEAST_AFFINITY = 0.01
+ADMM_ITERATIONS = 100
+
+
+class MLSF(DecisionClassifier):
+    """Group the labels, select features for each group, and run a chain of SVMs within it.
+
+    The scores are SVM margins: a label is predicted when its score reaches 0.
+
+    Parameters
+    ----------
+    n_meta_labels : int, optional
+        Groups of labels; at most q, and ⌈q/10⌉ by default.
+    gamma : float
+        L1 penalty of the Lasso that selects features.
+    random_state : int, optional
+    n_jobs : int, optional
+        Processes that fit the labels.
+
+    Attributes
+    ----------
+    meta_labels_ : list of arrays
+        The labels of each group, in the order of its chain.
+    selected_features_ : list of arrays
+        The features of each group: all of them where the Lasso selects none.
+    """
+
+    cut = 0.0
+
+    def __init__(
+        self,
+        n_meta_labels: int | None = None,
+        gamma: float = 0.01,
+        random_state: Any = None,
+        *,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_meta_labels = n_meta_labels
+        self.gamma = gamma
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _fit(self, X: Matrix, Y: np.ndarray) -> None:
+        self._require("gamma")
+        if self.n_meta_labels is not None:
+            self._require("n_meta_labels", least=1, whole=True)
+        q = Y.shape[1]
+        (seed,) = draw_seeds(self.random_state, 1)
+        with one_thread():
+            groups = _cluster(label_affinity(X, Y), self.n_meta_labels or math.ceil(q / 10), seed)
+            targets = np.column_stack([meta_label_target(Y[:, group]) for group in groups])
+            self.selected_features_ = [
+                np.flatnonzero(column) if column.any() else np.arange(X.shape[1])
+                for column in _lasso(X, targets, self.gamma).T
+            ]
+        rng = np.random.default_rng(seed)
+        self.meta_labels_ = [rng.permutation(group) for group in groups]
+
+        # A link trains on the true earlier labels, so even one chain can be shared out.
+        n_parts = effective_n_jobs(self.n_jobs)
+        parts = (
+            (X[:, features], Y[:, chain], positions)
+            for chain, features in zip(self.meta_labels_, self.selected_features_, strict=True)
+            for positions in np.array_split(np.arange(len(chain)), min(n_parts, len(chain)))
+        )
+        links = [link for part in fit_parts(_fit_links, parts, self.n_jobs) for link in part]
+        self.links_ = dict(zip(np.concatenate(self.meta_labels_).tolist(), links, strict=True))
+
+    def _scores(self, X: Matrix) -> np.ndarray:
+        scores = np.empty((X.shape[0], len(self.classes_)))
+        for chain, features in zip(self.meta_labels_, self.selected_features_, strict=True):
+            selected = X[:, features]
+            for position, label in enumerate(chain):
+                weights, intercept = self.links_[label]
+                on_features, on_labels = np.split(weights, [len(features)])
+                earlier = scores[:, chain[:position]] >= self.cut
+                scores[:, label] = selected @ on_features + earlier @ on_labels + intercept
+        return scores
+
+
+def label_affinity(X: Matrix, Y: np.ndarray) -> np.ndarray:
+    """How alike two labels are: in the rows they share, and in their mean positive row."""
+    Y = Y.astype(float)
+    both, positives = Y.T @ Y, Y.sum(axis=0)
+    jaccard = ratio(both, positives[:, None] + positives - both)
+    means = (X.T @ Y / np.maximum(positives, 1)).T
+    closeness = np.exp(-squareform(pdist(means))) * np.outer(positives > 0, positives > 0)
+    affinity = JACCARD_SHARE * jaccard + (1 - JACCARD_SHARE) * closeness
+    np.fill_diagonal(affinity, 0)
+    return np.where(affinity < LEAST_AFFINITY, 0, affinity)
+
+
+def _cluster(affinity: np.ndarray, n_groups: int, seed: int) -> list[np.ndarray]:
+    """Spectral clustering (Shi and Malik)."""
+    q = len(affinity)
+    if n_groups >= q:
+        return [np.array([label]) for label in range(q)]
+    # Faint seeded links join a broken graph, whose eigenvectors would differ between machines.
+    affinity = affinity + squareform(np.random.default_rng(seed).uniform(0, 1e-6, q * (q - 1) // 2))
+    degrees = np.diag(affinity.sum(axis=1))
+    _, embedding = linalg.eigh(degrees - affinity, degrees, subset_by_index=(0, n_groups - 1))
+    group = KMeans(n_groups, n_init=10, random_state=seed).fit_predict(embedding)
+    return [np.flatnonzero(group == number) for number in dict.fromkeys(group)]
+
+
+def meta_label_target(Y: np.ndarray) -> np.ndarray:
+    """Each row's labels read as a binary number (first label lowest), then ranked into [0, 1]."""
+    # Sorting rows gives that rank without the number, which overflows past 53 labels.
+    rank = np.unique(Y[:, ::-1], axis=0, return_inverse=True)[1].ravel()
+    return rank / max(rank.max(), 1)
+
+
+def _lasso(X: Matrix, targets: np.ndarray, gamma: float) -> np.ndarray:
+    """Minimise ½‖Xv − z‖² + γ‖v‖₁ for each target, by the authors' ADMM with ρ = 1."""
+    solve, Xtz = ridge_solver(X, 1.0), X.T @ targets
+    sparse_copy, dual = np.zeros_like(Xtz), np.zeros_like(Xtz)
+    for _ in range(ADMM_ITERATIONS):
+        v = solve(Xtz + sparse_copy - dual)
+        sparse_copy = soft_threshold(v + dual, gamma)
+        dual += v - sparse_copy
+    return sparse_copy
+
+
+def _fit_links(X: Matrix, Y: np.ndarray, positions: np.ndarray) -> list[Hyperplane]:
+    """The SVMs at some positions of a chain whose labels are the columns of `Y`."""
+    kernel, links = row_products(X) if kernel_fits(len(Y)) else None, []
+    for position in range(positions[-1] + 1):
+        y = Y[:, position]
+        if position in positions:
+            links.append(fit_by_libsvm(side_by_side(X, Y[:, :position].astype(float)), y, kernel))
+        if kernel is not None:  # this label is a feature of the later links
+            kernel[y == 1] += y
+    return links

@@ -1,0 +1,32 @@
+"""Fitting independent parts side by side, with results that do not depend on `n_jobs`."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+from joblib import Parallel, delayed
+from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import ThreadpoolController
+
+_controller = cache(ThreadpoolController)
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Run numerical libraries on one thread, which fixes the order of their sums."""
+    with _controller().limit(limits=1):
+        yield
+
+
+def _fit_part(function: Callable[..., Any], arguments: tuple) -> Any:
+    with one_thread(), warnings.catch_warnings():
+        # A capped MLP and k-means on repeated rows belong to the methods; they are no faults.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        return function(*arguments)
+
+
+def fit_parts(function: Callable[..., Any], parts: Iterable[tuple], n_jobs: int | None) -> list:
+    """`function(*part)` for each part, in order."""
+    return Parallel(n_jobs=n_jobs)(delayed(_fit_part)(function, part) for part in parts)

@@ -1,0 +1,68 @@
+"""Feature scalers that take dense or sparse input and keep mostly-zero data sparse if they can."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.preprocessing import StandardScaler, normalize
+from sklearn.utils.extmath import row_norms
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from mlrepro.models.matrices import (
+    Matrix,
+    best_storage,
+    column_range,
+    dense,
+    is_mostly_zero,
+    shifted,
+)
+
+SCALINGS = ("none", "min-max", "z-score", "unit-rows", "unit-rows-filled")
+
+
+class Scaler(TransformerMixin, BaseEstimator):
+    """Scale features in one of the ways that the studies use.
+
+    Parameters
+    ----------
+    kind : {"none", "min-max", "z-score", "unit-rows", "unit-rows-filled"}
+        "unit-rows" scales each row to unit length, after a z-score unless the training data is
+        mostly zeros (as text is). "unit-rows-filled" also makes an empty row uniform, as LLSF's
+        authors do by adding machine epsilon. Only a z-score makes sparse data dense.
+    """
+
+    def __init__(self, kind: str = "min-max") -> None:
+        self.kind = kind
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn each column's shift and spread."""
+        if self.kind not in SCALINGS:
+            raise ValueError(f"kind must be one of {', '.join(SCALINGS)}; not {self.kind!r}.")
+        X = self._checked(X, reset=True)
+        self.shift_, self.spread_ = np.zeros(X.shape[1]), np.ones(X.shape[1])
+        if self.kind == "min-max":
+            self.shift_, greatest = column_range(X)
+            self.spread_ = np.where(greatest > self.shift_, greatest - self.shift_, 1)
+        elif self.kind == "z-score" or (self.kind != "none" and not is_mostly_zero(X)):
+            standard = StandardScaler().fit(dense(X))
+            self.shift_, self.spread_ = standard.mean_, standard.scale_
+        return self
+
+    def transform(self, X: Any) -> Matrix:
+        """The scaled features."""
+        check_is_fitted(self)
+        X = self._checked(X, reset=False)
+        if sparse.issparse(X) and is_mostly_zero(self.shift_[None]):
+            X = shifted(X, self.shift_)
+            X.data /= self.spread_[X.indices]
+        else:
+            X = (dense(X) - self.shift_) / self.spread_
+        if self.kind == "unit-rows-filled":
+            empty = sparse.csr_array((row_norms(X) == 0)[:, None].astype(float))
+            X = X + empty @ sparse.csr_array(np.ones((1, X.shape[1])))
+        return normalize(X) if self.kind.startswith("unit-rows") else X
+
+    def _checked(self, X: Any, reset: bool) -> Matrix:
+        X = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64)
+        return best_storage(X)

@@ -1,0 +1,129 @@
+"""Turning any estimator's scores into label sets."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.model_selection import KFold
+from sklearn.utils import _safe_indexing, indexable
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from mlrepro.labels import as_label_matrix
+from mlrepro.metrics import LOWER_IS_BETTER, SET_METRICS, score_all
+from mlrepro.models.base import MultiLabelClassifier, label_scores
+
+
+def matching_threshold(scores: np.ndarray, cardinality: float) -> float:
+    """The threshold at which the mean number of predicted labels is nearest `cardinality`."""
+    # Rounded, so that scores which differ only in their last digits count as tied.
+    values, counts = np.unique(np.round(scores, 10), return_counts=True)
+    predicted = np.append(np.cumsum(counts[::-1])[::-1], 0) / len(scores)
+    between = np.concatenate([[values[0] - 1], (values[:-1] + values[1:]) / 2, [values[-1] + 1]])
+    return float(between[np.argmin(np.abs(predicted - cardinality))])
+
+
+def best_threshold(scores: np.ndarray, Y: np.ndarray, metric: str) -> float:
+    """The best for `metric` of thresholds that predict from none to all of the labels."""
+    cardinality, q = Y.sum(axis=1).mean(), Y.shape[1]
+    wanted = np.append(cardinality * np.linspace(0, 3, 61), np.linspace(0, q, 21))
+    candidates = sorted({matching_threshold(scores, labels) for labels in wanted})
+    sign = -1 if metric in LOWER_IS_BETTER else 1
+    return max(candidates, key=lambda cut: sign * score_all(Y, scores >= cut)[metric])
+
+
+class Thresholded(MultiLabelClassifier):
+    """Predict the labels whose score, from another estimator, reaches one threshold.
+
+    Parameters
+    ----------
+    estimator : classifier or pipeline with `predict_proba` or `decision_function`
+    threshold : float, "cardinality" or "tuned"
+        A fixed value; the value that predicts as many labels per row as the training rows have; or
+        the value that is best for `metric`.
+    metric : str
+        A key of `score_all`.
+    cv : int or None
+        Inner folds that supply the scores from which a threshold is learnt. None uses the scores of
+        the training rows themselves, which is faster but misleads for a model that memorises them.
+    at_least_one : bool
+        Give a row that would get no label its highest-scoring one.
+    random_state : int, optional
+        Seeds the inner folds.
+
+    Attributes
+    ----------
+    estimator_ : the fitted estimator
+    threshold_ : float
+    """
+
+    def __init__(
+        self,
+        estimator: Any,
+        threshold: float | str = "cardinality",
+        *,
+        metric: str = "micro_f1",
+        cv: int | None = 3,
+        at_least_one: bool = False,
+        random_state: Any = 0,
+    ) -> None:
+        self.estimator = estimator
+        self.threshold = threshold
+        self.metric = metric
+        self.cv = cv
+        self.at_least_one = at_least_one
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Fit the estimator, then learn the threshold from the same rows."""
+        if isinstance(self.threshold, str):
+            self._require_choice("threshold", ("cardinality", "tuned"))
+        else:
+            self._require("threshold", least=-np.inf)
+        self._require_choice("metric", SET_METRICS)
+        Y = as_label_matrix(y)
+        # X goes to the estimator unchecked: a pipeline may take text or missing values.
+        self.estimator_ = clone(self.estimator).fit(X, Y)
+        self.label_frequencies_ = Y.mean(axis=0)
+        if self.threshold == "cardinality":
+            cardinality = self.label_frequencies_.sum()
+            self.threshold_ = matching_threshold(self._inner_scores(X, Y), cardinality)
+        elif self.threshold == "tuned":
+            self.threshold_ = best_threshold(self._inner_scores(X, Y), Y, self.metric)
+        else:
+            self.threshold_ = float(self.threshold)
+        self.classes_ = [np.array([0, 1]) for _ in range(Y.shape[1])]
+        return self
+
+    def _inner_scores(self, X: Any, Y: np.ndarray) -> np.ndarray:
+        if self.cv is None or len(Y) < 2:
+            return label_scores(self.estimator_, X)
+        (X,), scores = indexable(X), np.empty(Y.shape)
+        folds = KFold(min(self.cv, len(Y)), shuffle=True, random_state=self.random_state)
+        for train, held_out in folds.split(Y):
+            model = clone(self.estimator).fit(_safe_indexing(X, train), Y[train])
+            scores[held_out] = label_scores(model, _safe_indexing(X, held_out))
+        return scores
+
+    def _label_scores(self, X: Any) -> np.ndarray:
+        check_is_fitted(self, "classes_")
+        return label_scores(self.estimator_, X)
+
+    @available_if(lambda self: hasattr(self.estimator, "predict_proba"))
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The estimator's probabilities."""
+        return self._label_scores(X)
+
+    @available_if(lambda self: not hasattr(self.estimator, "predict_proba"))
+    def decision_function(self, X: Any) -> np.ndarray:
+        """The estimator's scores."""
+        return self._label_scores(X)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The predicted labels, as a dense n×q array of 0 and 1."""
+        scores = np.where(self.label_frequencies_ == 0, -np.inf, self._label_scores(X))
+        predicted = (scores >= self.threshold_) | (self.label_frequencies_ == 1)
+        if self.at_least_one:
+            empty = np.flatnonzero(~predicted.any(axis=1))
+            predicted[empty, scores[empty].argmax(axis=1)] = True
+        return predicted.astype(np.int64)
