@@ -102,6 +102,6 @@ _ONE_AT_A_TIME = threading.Lock()
 
 
 def _on_worker(task: Task, job: list, data: Dataset) -> Outcome:
-    # Thread limits, warning filters and RAkEL's seed belong to the process, not to a thread.
+    # Thread limits and warning filters belong to the process, not to a thread.
     with _ONE_AT_A_TIME:
         return task(Job(*job), data)

@@ -1,6 +1,5 @@
 """Baselines: scikit-multilearn's problem transformations, a random forest, and the prior."""
 
-import random
 import warnings
 from typing import Any
 
@@ -8,8 +7,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.utils import check_random_state
 
-from mlrepro.models.base import ProbabilityClassifier, draw_seeds, label_scores
+from mlrepro.models.base import ProbabilityClassifier, label_scores
 from mlrepro.models.matrices import Matrix, dense
 
 
@@ -64,28 +64,25 @@ class Transformation(ProbabilityClassifier):
         # A constant label crashes the library, and is predicted as its constant anyway.
         self.varying_ = np.flatnonzero(np.ptp(Y, axis=0))
         self.model_ = self._library_model(len(self.varying_))
-        if len(self.varying_) == 0:
-            return
-        state = random.getstate()  # RAkEL obeys only the global seed
-        random.seed(draw_seeds(self.random_state, 1)[0])
-        try:
+        if len(self.varying_):
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "The number of unique classes")
                 self.model_.fit(sparse.csr_matrix(X), sparse.csr_matrix(Y[:, self.varying_]))
-        finally:
-            random.setstate(state)
 
     def _library_model(self, q: int) -> Any:
-        from skmultilearn import ensemble, problem_transform
+        from skmultilearn.cluster import FixedLabelSpaceClusterer
+        from skmultilearn.ensemble import LabelSpacePartitioningClassifier
+        from skmultilearn.problem_transform import BinaryRelevance, ClassifierChain, LabelPowerset
 
-        base, dense_input = LogisticRegression(max_iter=1000), [False, True]
-        if self.kind == "rakel":
-            return ensemble.RakelD(base, min(3, q), base_classifier_require_dense=dense_input)
-        return {
-            "br": problem_transform.BinaryRelevance,
-            "cc": problem_transform.ClassifierChain,
-            "lp": problem_transform.LabelPowerset,
-        }[self.kind](base, dense_input)
+        transformation = {"br": BinaryRelevance, "cc": ClassifierChain}.get(self.kind, LabelPowerset)
+        model = transformation(LogisticRegression(max_iter=1000), require_dense=[False, True])
+        if self.kind != "rakel":
+            return model
+        # The library's RakelD, from its own parts: its draw of the sets obeys only the global seed,
+        # and crashes unless they are all of one size.
+        order = check_random_state(self.random_state).permutation(q).tolist()
+        sets = FixedLabelSpaceClusterer([order[start : start + 3] for start in range(0, q, 3)])
+        return LabelSpacePartitioningClassifier(model, sets, require_dense=[False, False])
 
     def _spread(self, X: Matrix, answer: Any) -> np.ndarray:
         """The library's answer for the varying labels, among the constant ones."""
@@ -101,7 +98,7 @@ class Transformation(ProbabilityClassifier):
         if self.kind == "lp":
             return _marginals(self.model_, X)
         if self.kind == "rakel":
-            parts = self.model_.classifier_
+            parts = self.model_
             table = np.hstack([_marginals(powerset, X) for powerset in parts.classifiers_])
             return table[:, np.argsort(np.concatenate(parts.partition_))]
         return self.model_.predict_proba(X)

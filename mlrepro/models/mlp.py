@@ -58,7 +58,7 @@ class ShallowMLP(BaseEstimator):
         X, floor = best_storage(shifted(X, floor)).astype(self.dtype), floor.astype(self.dtype)
 
         order, steps, best, stale = np.arange(n), 0, np.inf, 0
-        for self.n_epochs_ in range(1, self.max_epochs + 1):
+        for _ in range(self.max_epochs):
             order, loss = order[rng.permutation(n)], 0.0
             for start in range(0, n, BATCH):
                 rows = order[start : start + BATCH]
