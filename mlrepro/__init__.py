@@ -3,6 +3,7 @@
 from mlrepro.datasets import Dataset, load_dataset, read_dataset
 from mlrepro.metrics import score_all, score_ranking
 from mlrepro.models import CFDL, LIFT, LLSFDL, MLBTC, MLSF, MLkNN, Thresholded
+from mlrepro.userdata import evaluate, predict
 
 __all__ = [
     "CFDL",
@@ -13,7 +14,9 @@ __all__ = [
     "Dataset",
     "MLkNN",
     "Thresholded",
+    "evaluate",
     "load_dataset",
+    "predict",
     "read_dataset",
     "score_all",
     "score_ranking",

@@ -39,6 +39,7 @@ def read_arff(text: str) -> Table:
     decoders = [_number if kind is None else kind.__getitem__ for kind in kinds]
     # A sparse row leaves out a nominal attribute's first category, whose code need not be 0.
     omitted = {j: kind.first for j, kind in codes.items() if kind.first != 0}
+    limits.check_dense(text.count("\n{"), len(omitted), "the values that sparse rows leave out")
     _read_rows(lines, table, decoders, omitted)
     table.nominal = set(codes)
     table.categories = {j: kind.words for j, kind in codes.items() if kind.words}
@@ -137,7 +138,6 @@ def _read_rows(
         indices.extend(columns)
         if is_sparse and omitted:
             absent = omitted.keys() - set(columns)
-            limits.check_dense(len(numbers), len(absent), "the values that sparse rows leave out")
             indices.extend(absent)
             values.extend(omitted[j] for j in absent)
         any_sparse |= is_sparse

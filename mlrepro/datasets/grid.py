@@ -28,7 +28,7 @@ def table_from_rows(rows: list[Row], options: ReadOptions) -> TextTable:
     else:
         body = list(dropwhile(lambda row: _filled(row[1]) < min(2, _filled(rows[-1][1])), rows))
         names = [f"column{j + 1}" for j in range(_usual_width(body))]
-        notes.append("It has no header, so its columns are called column1, column2 and so on.")
+        notes.append("No header was found (see --header), so the columns are column1, column2, …")
     if not body:
         raise ValueError("it has no rows below its header")
     if (start := line or body[0][0]) > rows[0][0]:

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterable
 
+import numpy as np
+
+from mlrepro.datasets.dataset import Dataset, dense
 from mlrepro.datasets.grid import INDEX_NAME
 from mlrepro.datasets.table import Table
 from mlrepro.datasets.words import BLANK, fold
@@ -11,7 +14,7 @@ _IDENTIFIER = re.compile(r"(.*[ _.-])?(id|uuid)|id[ _.-].*|index|idx|row|no\.?|n
 _UNNAMED = re.compile(rf"{re.escape(INDEX_NAME)}|unnamed: 0(\.\d+)?")
 
 
-def is_named_as_identifier(name: str) -> bool:
+def _is_named_as_identifier(name: str) -> bool:
     key = fold(re.sub(r"(?<=[a-z])(?=I[Dd]$)", " ", name))  # imageId
     return bool(_IDENTIFIER.fullmatch(key) or _UNNAMED.fullmatch(key))
 
@@ -20,7 +23,7 @@ def index_columns(table: Table) -> set[int]:
     """Columns that are named like an identifier, hold no fractions, and hardly ever repeat."""
     found = set()
     for j, name in enumerate(table.names):
-        if is_named_as_identifier(name):
+        if _is_named_as_identifier(name):
             words = set(table.text(j))
             unique = len(words) > max(2, 0.9 * len(table)) or _UNNAMED.fullmatch(fold(name))
             if unique and not any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", word) for word in words):
@@ -38,3 +41,15 @@ def free_text_columns(table: Table, columns: Iterable[int]) -> set[int]:
         if len(words) == len(table) > 5 or len(words) > max(20, len(table) / 2):
             found.add(j)
     return found
+
+
+def identifier_features(data: Dataset) -> list[str]:
+    """Features that were kept but count the rows off, or have many values and such a name."""
+    first = dense(data.X[:5])
+    counting = (np.diff(first, axis=0) == 1).all(axis=0) & (len(first) == 5)
+    return [
+        name
+        for j, name in enumerate(data.feature_names)
+        if (counting[j] or _is_named_as_identifier(name))
+        and len(np.unique(dense(data.X[:, [j]]))) > (len(data.Y) - 1 if counting[j] else 20)
+    ]

@@ -11,7 +11,7 @@ from mlrepro.datasets import limits
 from mlrepro.datasets.cells import to_number
 from mlrepro.datasets.dataset import Dataset, Matrix, dense, tidy
 from mlrepro.datasets.files import uncompressed_name
-from mlrepro.datasets.identifiers import free_text_columns, is_named_as_identifier
+from mlrepro.datasets.identifiers import identifier_features
 from mlrepro.datasets.labels import read_label_columns, read_tags
 from mlrepro.datasets.options import ReadOptions
 from mlrepro.datasets.reading import faults_of, finite_features, read_table
@@ -38,10 +38,12 @@ def read_like(train: Dataset, path: str | Path, *, labelled: bool, **options: An
             Y = read_label_columns(table, _locate(table, label_columns))
 
     others = set(range(len(table.names))) - {*features, *map(table.locate, label_columns)}
-    carried = {j for j in others if is_named_as_identifier(table.names[j])}
-    carried |= free_text_columns(table, others) | (others & {*map(table.locate, train.identifiers)})
-    if unused := [table.names[j] for j in sorted(others - carried)]:
-        table.notes.append(f"Columns that the training data lacks are not used: {listed(unused)}.")
+    expected = set(map(table.locate, train.identifiers))
+    if extra := [table.names[j] for j in sorted(others - expected)]:
+        table.notes.append(f"Columns that the training data lacks are not used: {listed(extra)}.")
+    # Any other column may be what the user joins on, except a sparse file's unseen features.
+    carried = {j for j in others if not sparse.issparse(table.values) or table.has_words(j)}
+    carried |= (others & expected) | set(_locate(table, identifier_features(train)))
     return replace(
         train,
         name=uncompressed_name(path).stem,

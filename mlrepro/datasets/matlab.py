@@ -3,6 +3,7 @@
 import io
 import math
 import re
+import struct
 import zlib
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -16,6 +17,7 @@ from mlrepro.datasets.table import Table, join_labels
 from mlrepro.datasets.words import listed
 
 Loader = Callable[[str], Matrix]
+_COMPRESSED = 15
 
 
 def read_matlab(content: bytes, variables: str | Sequence[str] | None) -> Table:
@@ -95,6 +97,7 @@ def _stack(matrices: Sequence[Matrix]) -> Matrix:
 def _open_classic(content: bytes) -> tuple[list[str], Loader]:
     from scipy.io import loadmat, whosmat
 
+    _check_inflated_size(content)
     try:
         held = {name: (shape, kind) for name, shape, kind in whosmat(io.BytesIO(content))}
     except ValueError as error:
@@ -107,6 +110,19 @@ def _open_classic(content: bytes) -> tuple[list[str], Loader]:
         return _checked(name, matrix)
 
     return list(held), load
+
+
+def _check_inflated_size(content: bytes) -> None:
+    """After a header of 128 bytes come the variables; a compressed one starts with its size."""
+    tag, start, total = struct.Struct(">2I" if content[126:128] == b"MI" else "<2I"), 128, 0
+    while content.startswith(b"MATLAB") and start + tag.size <= len(content):
+        kind, size = tag.unpack_from(content, start)
+        start += tag.size
+        if kind == _COMPRESSED:
+            head = zlib.decompressobj().decompress(content[start : start + 1000], tag.size)
+            total += tag.unpack(head.ljust(tag.size, b"\0"))[1]
+            limits.check_bytes(total)
+        start += size
 
 
 def _open_hdf5(content: bytes) -> tuple[list[str], Loader]:

@@ -73,6 +73,8 @@ class Table:
             else:
                 near = get_close_matches(name, self.names[:10_000], 1)
                 hint = f"the nearest is {near[0]!r}" if near else f"it has {listed(self.names)}"
+                if self.names[0] == "column1":
+                    hint = "no header was found, so give its line with --header"
                 raise ValueError(f"it has no column {name!r}; {hint}")
         return sorted(found)
 

@@ -4,6 +4,7 @@ import struct
 import subprocess
 import sys
 import zipfile
+import zlib
 
 import h5py
 import numpy as np
@@ -48,6 +49,9 @@ def oversized_files():
         "classic.mat",
         stream.getvalue().replace(struct.pack("2i", 3, 7), struct.pack("2i", 10**6, 10**6)),
     )
+
+    packed = zlib.compress(struct.pack("2I", 14, 2**31))
+    yield "packed.mat", stream.getvalue()[:128] + struct.pack("2I", 15, len(packed)) + packed
 
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w") as archive:

@@ -15,7 +15,7 @@ def test_columns_and_categories_are_matched_by_name(write, train):
     text = "Member;note;COLOUR;id;size\n1;x;Red;007;4,5\n0;x;green;008;\n1;x;7;009;1\n"
     new = read_like(train, write("new.csv", text), labelled=False)
     np.testing.assert_array_equal(new.X, [[4.5, 2, 1], [np.nan, np.nan, 0], [1, 0, 1]])
-    assert new.identifiers == {"id": ["007", "008", "009"]}
+    assert new.identifiers == {"note": ["x"] * 3, "id": ["007", "008", "009"]}
     assert "'green'" in new.notes[0]
     assert "'note'" in new.notes[1]
 

@@ -1,0 +1,39 @@
+"""Learn from one file, and write labels and scores for the rows of another."""
+
+import argparse
+
+from mlrepro.commands.reading_arguments import add_reading_arguments, reading_arguments
+from mlrepro.experiments.methods import METHODS
+from mlrepro.experiments.splits import SEED
+from mlrepro.userdata.prediction import DEFAULT_METHOD, predict
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("train", metavar="TRAIN", help="the labelled rows")
+    add("new", metavar="NEW", help="the rows to label, with the same names for their features")
+    add(
+        "--method",
+        choices=METHODS,
+        default=DEFAULT_METHOD,
+        metavar="M",
+        help="one of %(choices)s (default: %(default)s)",
+    )
+    add("--seed", type=int, default=SEED, metavar="N", help="of the method")
+    add("--out", default="predictions.csv", metavar="FILE", help="default: %(default)s")
+    add("--overwrite", action="store_true", help="replace the output of an earlier run")
+    add_reading_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    table = predict(
+        args.train,
+        args.new,
+        method=args.method,
+        seed=args.seed,
+        out=args.out,
+        overwrite=args.overwrite,
+        **reading_arguments(args),
+    )
+    print(f"\nWrote the labels that {args.method} gives {len(table):,} rows to {args.out}.")
+    return 0
