@@ -3,7 +3,8 @@
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+
+from mlrepro.arrays import dense
 
 
 def as_label_matrix(Y: Any, name: str = "Y") -> np.ndarray:
@@ -17,7 +18,7 @@ def as_label_matrix(Y: Any, name: str = "Y") -> np.ndarray:
     if hasattr(Y, "isna") and np.asarray(Y.isna()).any():
         raise ValueError(f"{name} contains missing labels (NaN).")
     try:
-        values = np.asarray(Y.toarray() if sparse.issparse(Y) else Y)
+        values = dense(Y)
         if values.dtype.kind not in "biuf":
             values = values.astype(float)
     except (TypeError, ValueError) as error:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from scipy.stats import rankdata
 
+from mlrepro.arrays import dense
 from mlrepro.labels import as_label_matrix
 
 SET_METRICS = (
@@ -146,7 +146,7 @@ def score_ranking(Y_true: Any, scores: Any) -> dict[str, float]:
     takes the first of tied top labels, and always counts a row with no label as an error.
     """
     true = as_label_matrix(Y_true, "Y_true") == 1
-    scores = np.asarray(scores.toarray() if sparse.issparse(scores) else scores, dtype=float)
+    scores = dense(scores).astype(float)
     scores = scores[:, None] if scores.ndim == 1 else scores
     if scores.shape != true.shape:
         raise ValueError(f"Y_true has shape {true.shape}, but the scores have {scores.shape}.")

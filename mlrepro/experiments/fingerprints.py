@@ -9,10 +9,12 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
+from mlrepro.arrays import Matrix
 from mlrepro.datasets import Dataset
 
 PACKAGE = Path(__file__).resolve().parents[1]
 COMPUTING_CODE = (
+    "arrays.py",
     "labels.py",
     "metrics.py",
     "models/*.py",
@@ -46,7 +48,7 @@ def code_fingerprint(package: Path = PACKAGE) -> str:
 
 def data_fingerprint(data: Dataset) -> str:
     """A hash of the features and labels."""
-    X = data.X
+    X: Matrix = data.X
     digest = hashlib.sha256(repr((X.shape, data.Y.shape)).encode())
     for array in (data.Y, *((X.data, X.indices, X.indptr) if sparse.issparse(X) else (X,))):
         digest.update(np.ascontiguousarray(array).data)

@@ -18,8 +18,8 @@ from mlrepro.experiments.tuning import CFDL_METRICS, tune
 from mlrepro.metrics import count, score_all, score_counts, score_ranking
 from mlrepro.models import CFDL, MLBTC, MLkNN, Prior, Thresholded, label_scores
 from mlrepro.models.llsfdl import FEEDBACK_ROUNDS
-from mlrepro.models.mlbtc import KNN_SPLIT, MLKNN_LEAF, MLP_LEAF, PURE, SVM_SPLIT
 from mlrepro.models.mlp import ShallowMLP
+from mlrepro.models.tree_node import KNN_SPLIT, MLKNN_LEAF, MLP_LEAF, PURE, SVM_SPLIT
 
 LEAVES = {"mlknn": MLkNN(), "mlp": ShallowMLP(), "majority": Prior()}
 NODE_COLUMNS = {
@@ -124,7 +124,9 @@ def other_prediction_rules(fitted: Pipeline, data: Dataset, split: Split) -> dic
     (train, test), scale, model = split, fitted["scale"], fitted["model"]
     X, Wy = scale.transform(data.X[test]), model.label_weights_
     from_features = model.decision_function(X) @ (np.eye(len(Wy)) - Wy)
-    no_wy = clone(model).set_params(lambda4=1e30).fit(scale.transform(data.X[train]), data.Y[train])
+    no_wy = (
+        clone(model).set_params(lambda4=np.inf).fit(scale.transform(data.X[train]), data.Y[train])
+    )
     predictions = {"no_wy": no_wy.predict(X), "oracle": from_features + data.Y[test] @ Wy >= 0.5}
     predictions["feedback"] = predictions["no_wy"]
     for _ in range(FEEDBACK_ROUNDS):

@@ -96,7 +96,7 @@ ABLATIONS: dict[str, Setting] = {
 #: The CFDL paper's best setting on enron. Its model has no intercept.
 PUBLISHED_BEST = {"lambda1": 1e3, "lambda2": 1e3, "lambda3": 1e2, "lambda4": 1e3}
 SHARING_WEIGHTS = (0, 1, 10, 100, 1000, 10_000)
-SENSITIVITY_SPLITS = 3
+SIDE_SPLITS = 3
 
 
 def sensitivity_setting(reading: str, scaling: str, **changes: Any) -> Setting:
@@ -168,12 +168,13 @@ STUDIES = {
         Study(
             "cfdl-parameters",
             protocols.holdout,
-            _jobs(["enron"], ["cfdl"], SENSITIVITY_SPLITS, _sensitivity_settings())
-            + _jobs(
-                CFDL_SETS, ["cfdl"], SENSITIVITY_SPLITS, _combinations(fit_intercept=(True, False))
-            )
+            _jobs(["enron"], ["cfdl"], 1, _sensitivity_settings())
+            + _jobs(CFDL_SETS, ["cfdl"], SIDE_SPLITS, _combinations(fit_intercept=(True, False)))
             + _jobs(CFDL_SETS, ["cfdl"], N_HOLDOUTS, [{"search": "sweep", "reading": "sharing"}])
-            + _jobs(["emotions"], CFDL_METHODS, SENSITIVITY_SPLITS, [{"search": "grid"}]),
+            + _jobs(["emotions"], CFDL_METHODS, SIDE_SPLITS, [{"search": "grid"}])
+            + _jobs(
+                ["emotions"], ["cfdl"], SIDE_SPLITS, [{"search": "grid", "reading": "sharing"}]
+            ),
             lambda job: job.dataset == "yeast" and job.split == 0,
         ),
         Study(

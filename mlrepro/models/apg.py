@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -32,6 +32,7 @@ class Solution(NamedTuple):
 
 
 CHECK_EVERY = 5
+MOST_HALVINGS = 200
 
 
 def minimise(
@@ -40,16 +41,17 @@ def minimise(
     step: Any = 1.0,
     *,
     growth: float = 1.0,
-    accelerate: bool = True,
-    restart: bool = False,
+    momentum: Literal["none", "fista", "restart"] = "fista",
     tol: float = 1e-4,
     max_iter: int = 10_000,
 ) -> Solution:
     """Descend from `W` until the problem's error is at most `tol`.
 
     `step` is one number, or an array with a step for each entry. A backtracking line search halves
-    it while it is too long, and each iteration first lengthens it by `growth`. `restart` drops the
-    momentum whenever the objective rises. Without `accelerate`, this is ISTA.
+    it while it is too long, and each iteration first lengthens it by `growth`.
+
+    With no `momentum`, this is ISTA. "fista" builds it up slowly. "restart" keeps all of it, and
+    drops it whenever it leads uphill (O'Donoghue and Candès 2015; Liang, Luo and Schönlieb 2022).
     """
     loss, gradient = problem.loss(W)
     objective = loss + problem.penalty(W)
@@ -58,29 +60,32 @@ def minimise(
     for iteration in range(max_iter):
         W_before, gradient_before, objective_before = W, gradient, objective
         step = step * growth
-        while True:
+        for _ in range(MOST_HALVINGS):
             W = problem.prox(V - step * gradient_at_V, step)
             loss, gradient = problem.loss(W)
             move = W - V
-            bound = loss_at_V + np.vdot(gradient_at_V, move) + np.vdot(move, move / step) / 2
-            if not np.isfinite(loss_at_V + np.max(1 / step)):
-                raise ValueError("The loss is not finite; are the features or weights too large?")
+            pull = move / step
+            bound = loss_at_V + np.vdot(gradient_at_V, move) + np.vdot(move, pull) / 2
             if loss <= bound + 1e-13 * abs(bound):  # the margin absorbs rounding
                 break
             step = step / 2
+        else:
+            raise ValueError("No step lowers the loss; are the features or the weights too large?")
         objective = loss + problem.penalty(W)
         history.append(objective)
         if iteration % CHECK_EVERY == 0 and problem.error(W, gradient, objective) <= tol:
             return Solution(W, np.array(history), True)
 
-        if not accelerate or (restart and objective > objective_before):
-            t = 1.0
-        t_before, t = t, (1 + np.sqrt(1 + 4 * t**2)) / 2
-        momentum = (t_before - 1) / t
-        push = momentum * (W - W_before)
+        push, share = W - W_before, 0.0
+        if momentum == "fista":
+            t_before, t = t, (1 + np.sqrt(1 + 4 * t**2)) / 2
+            share = (t_before - 1) / t
+        elif momentum == "restart":
+            share = float(np.vdot(pull, push) > 0 and objective <= objective_before)
+        push *= share
         V = W + push
         if problem.quadratic:  # its gradient is linear, so it extrapolates as W does
-            gradient_at_V = gradient + momentum * (gradient - gradient_before)
+            gradient_at_V = gradient + share * (gradient - gradient_before)
             loss_at_V = loss + (np.vdot(gradient, push) + np.vdot(gradient_at_V, push)) / 2
         else:
             loss_at_V, gradient_at_V = problem.loss(V)

@@ -2,19 +2,29 @@
 
 from collections.abc import Sequence
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from mlrepro.arrays import Matrix, dense
 from mlrepro.labels import as_label_matrix
 from mlrepro.metrics import score_all
-from mlrepro.models.matrices import Matrix, best_storage, dense
+from mlrepro.models.matrices import best_storage
 
 
-class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
+class SparseEstimator(BaseEstimator):
+    """An estimator that takes sparse features as well as dense ones."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+
+class MultiLabelClassifier(ClassifierMixin, SparseEstimator):
     """A classifier that scores each label. Subclasses supply `_fit` and `_scores`."""
 
     #: A label is predicted when its score reaches this.
@@ -36,7 +46,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         self.label_frequencies_ = Y.mean(axis=0)
         self._fit(X, Y)
         # One pair for each label: a flat range would make two labels look like a binary problem.
-        self.classes_ = [np.array([0, 1]) for _ in range(Y.shape[1])]
+        self.classes_ = np.tile([0, 1], (Y.shape[1], 1))
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -63,7 +73,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         """Raise unless each named parameter is a number of at least `least`."""
         for name in names:
             value = getattr(self, name)
-            if not (isinstance(value, Integral if whole else Real) and value >= least):
+            if not (isinstance(value, Integral if whole else Real) and cast(float, value) >= least):
                 kind = "an integer" if whole else "a number"
                 raise ValueError(f"{name} must be {kind} of at least {least:g}, not {value!r}.")
 
@@ -74,7 +84,6 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
         tags.target_tags.multi_output = True
         tags.classifier_tags.multi_label = True
         tags.classifier_tags.multi_class = False
@@ -109,7 +118,7 @@ def label_scores(model: Any, X: Any) -> np.ndarray:
         return np.column_stack([table @ (seen == 1) for table, seen in pairs])
     scores = dense(scores)
     # Fitted on one label, scikit-learn answers as a binary classifier does.
-    if isinstance(classes, np.ndarray) and len(classes) <= 2:
+    if isinstance(classes, np.ndarray) and classes.shape in ((1,), (2,)):
         predicted = dense(model.predict(X))
         if predicted.size == len(predicted):
             return (scores[:, -len(classes) :] @ (classes == 1))[:, None]

@@ -9,8 +9,8 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import check_random_state
 
+from mlrepro.arrays import Matrix, dense
 from mlrepro.models.base import ProbabilityClassifier, label_scores
-from mlrepro.models.matrices import Matrix, dense
 
 
 class Prior(ProbabilityClassifier):
@@ -74,7 +74,8 @@ class Transformation(ProbabilityClassifier):
         from skmultilearn.ensemble import LabelSpacePartitioningClassifier
         from skmultilearn.problem_transform import BinaryRelevance, ClassifierChain, LabelPowerset
 
-        transformation = {"br": BinaryRelevance, "cc": ClassifierChain}.get(self.kind, LabelPowerset)
+        kinds = {"br": BinaryRelevance, "cc": ClassifierChain}
+        transformation = kinds.get(self.kind, LabelPowerset)
         model = transformation(LogisticRegression(max_iter=1000), require_dense=[False, True])
         if self.kind != "rakel":
             return model

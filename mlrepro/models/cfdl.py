@@ -8,10 +8,10 @@ from scipy.linalg import LinAlgWarning
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
+from mlrepro.arrays import Matrix
 from mlrepro.models.apg import minimise
 from mlrepro.models.base import DecisionClassifier, names_or_numbers
 from mlrepro.models.cfdl_objective import Objective
-from mlrepro.models.matrices import Matrix
 
 NEAR_SINGULAR = 1e-2
 
@@ -56,6 +56,9 @@ class CFDL(DecisionClassifier):
     n_iter_ : int
     """
 
+    feature_weights_: np.ndarray
+    label_weights_: np.ndarray
+
     def __init__(
         self,
         lambda1: float = 1e3,
@@ -90,7 +93,7 @@ class CFDL(DecisionClassifier):
         objective = Objective(X, Y, lambdas, self.sharing, self.fit_intercept)
 
         start = np.zeros((d + q, q))
-        if self.warm_start and np.shape(getattr(self, "feature_weights_", None)) == (d, q):
+        if self.warm_start and hasattr(self, "coef_") and self.feature_weights_.shape == (d, q):
             start = np.vstack([self.feature_weights_, self.label_weights_])
         scaled = self.solver == "scaled"
         W, self.objective_history_, converged = minimise(
@@ -98,7 +101,7 @@ class CFDL(DecisionClassifier):
             start,
             step=1 / (objective.curvature if scaled else objective.curvature.max()),
             growth=1.05 if scaled else 1.0,
-            restart=scaled,
+            momentum="restart" if scaled else "fista",
             tol=self.tol,
             max_iter=self.max_iter,
         )

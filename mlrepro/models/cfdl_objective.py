@@ -9,15 +9,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import row_norms
 
+from mlrepro.arrays import Matrix, dense
 from mlrepro.models.apg import Problem
-from mlrepro.models.matrices import (
-    Matrix,
-    cosine_similarity,
-    dense,
-    gram_operator,
-    side_by_side,
-    soft_threshold,
-)
+from mlrepro.models.matrices import cosine_similarity, gram_operator, side_by_side, soft_threshold
 
 
 def label_laplacian(Y: np.ndarray) -> np.ndarray:
@@ -41,9 +35,11 @@ class Objective:
         self.lambda1, lambda2, lambda3, lambda4 = lambdas
         self.d, self.L = d, label_laplacian(Y)
         self.smoothness = np.repeat([sharing, lambda2], [d, q])[:, None].astype(float)
-        self.sparsity = np.repeat([lambda3, lambda4], [d, q])[:, None].astype(float)
+        # Capped, so that an infinite penalty on zero weights is zero.
+        self.sparsity = np.repeat([float(lambda3), float(lambda4)], [d, q])[:, None].clip(max=1e100)
 
         Z = side_by_side(X, Y.astype(float))
+        raw_squares = row_norms(Z.T, squared=True)
         self.mean = Z.mean(axis=0) if centre else np.zeros(d + q)
         # Centring would fill a sparse Z, so there it is applied to the products instead.
         self._pending = np.sqrt(n) * self.mean if sparse.issparse(Z) and centre else None
@@ -53,12 +49,13 @@ class Objective:
         self.ZtY, squares = dense(Z.T @ Z[:, d:]), row_norms(Z.T, squared=True)
         if self._pending is not None:
             self.ZtY -= np.outer(self._pending, self._pending[d:])
-            squares = np.maximum(squares - self._pending**2, 0)
+            squares -= self._pending**2
         self.YtY = float(np.trace(self.ZtY[d:]))
 
+        squares = np.maximum(squares, 1e-12 * raw_squares)  # a constant column leaves only rounding
         diagonal = self.lambda1 * squares[:, None] + self.smoothness * np.diag(self.L)
-        #: The Hessian's diagonal. A weight that changes nothing has no curvature and no gradient.
-        self.curvature = np.where(diagonal > 1e-14 * diagonal.max(), diagonal, diagonal.max() or 1)
+        #: The Hessian's diagonal. Where it is zero, so is the gradient, and any value will do.
+        self.curvature = np.where(diagonal > 0, diagonal, diagonal.max() or 1)
 
     def loss(self, W: np.ndarray) -> tuple[float, np.ndarray]:
         """The three smooth terms, and their gradient."""

@@ -21,6 +21,10 @@ def first_of_each_label_set(Y: np.ndarray) -> np.ndarray:
 def farthest_pair(Y: np.ndarray) -> tuple[int, int]:
     """The first two rows, in row order, whose Hamming distance is greatest."""
     first = first_of_each_label_set(Y)
+    # Two sets differ in at most the sum of their sizes, which rules out the small ones at once.
+    sizes = Y[first].sum(axis=1)
+    reached = np.not_equal(Y[first], Y[first[sizes.argmax()]]).sum(axis=1).max()
+    first = first[sizes + sizes.max() >= reached]
     # Between 0/1 vectors the squared distance is the Hamming distance, exact in single precision.
     label_sets = Y[first].astype(np.float32)
     greatest, pair = 0.0, (0, 0)

@@ -8,9 +8,10 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.cluster import KMeans
 
+from mlrepro.arrays import Matrix
 from mlrepro.models.base import ProbabilityClassifier, draw_seeds
 from mlrepro.models.linear_svm import fit_by_interior_point
-from mlrepro.models.matrices import Matrix, squared_distance_blocks
+from mlrepro.models.matrices import squared_distance_blocks
 from mlrepro.models.parallel import fit_parts
 
 PLATT_FOLDS = 5

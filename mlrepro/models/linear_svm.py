@@ -8,7 +8,7 @@ import numpy as np
 from scipy import linalg
 from sklearn.svm import SVC
 
-from mlrepro.models.matrices import Matrix
+from mlrepro.arrays import Matrix
 from mlrepro.models.svm import run_libsvm
 
 Hyperplane = tuple[np.ndarray, float]
@@ -29,7 +29,7 @@ def fit_by_libsvm(X: Matrix, y: np.ndarray, kernel: np.ndarray | None = None) ->
     return X[support].T @ weights, intercept
 
 
-def fit_by_interior_point(X: np.ndarray, y: np.ndarray, tol: float = 1e-6) -> Hyperplane:
+def fit_by_interior_point(X: np.ndarray, y: np.ndarray, tol: float = 1e-5) -> Hyperplane:
     """The weights and intercept for classes 0 and 1, by Mehrotra's predictor-corrector method.
 
     With A = ±[X, 1] and v = (w, b), minimise ½‖w‖² + Σξ subject to Av + ξ − 1 = s and s, ξ ≥ 0.

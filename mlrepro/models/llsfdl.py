@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, eigsh
 
+from mlrepro.arrays import Matrix
 from mlrepro.models.base import DecisionClassifier
 from mlrepro.models.matrices import (
-    Matrix,
     cosine_similarity,
     gram_operator,
     ridge_solver,

@@ -1,21 +1,16 @@
 """Linear algebra that treats dense and sparse features alike, in bounded memory."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from scipy import linalg, sparse
 from sklearn.utils.extmath import row_norms
 
-Matrix: TypeAlias = Any  # a NumPy array or a SciPy CSR array
+from mlrepro.arrays import Matrix, dense, tidy
 
 SPARSE_DENSITY = 0.15
 BLOCK_CELLS = 2**20
-
-
-def dense(X: Matrix) -> np.ndarray:
-    """`X` as a NumPy array."""
-    return X.toarray() if sparse.issparse(X) else np.asarray(X)
 
 
 def is_mostly_zero(X: Matrix) -> bool:
@@ -26,13 +21,7 @@ def is_mostly_zero(X: Matrix) -> bool:
 
 def best_storage(X: Matrix) -> Matrix:
     """Store `X` by its content, so that dense and sparse input give the very same result."""
-    if not is_mostly_zero(X):
-        return np.ascontiguousarray(dense(X))
-    X = sparse.csr_array(X, copy=True)
-    X.sum_duplicates()
-    X.eliminate_zeros()
-    X.indices, X.indptr = X.indices.astype(np.int32), X.indptr.astype(np.int32)  # for libsvm
-    return X
+    return tidy(sparse.csr_array(X) if is_mostly_zero(X) else dense(X))
 
 
 def side_by_side(X: Matrix, columns: np.ndarray) -> Matrix:

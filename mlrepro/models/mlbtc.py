@@ -1,53 +1,29 @@
 """ML-BTC, a binary tree of classifiers (Law and Ghosh 2022)."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
-from mlrepro.models.base import ProbabilityClassifier, draw_seeds, label_scores, names_or_numbers
+from mlrepro.arrays import Matrix
+from mlrepro.models.base import ProbabilityClassifier, draw_seeds
 from mlrepro.models.label_splits import multilabel_entropy, split_rows
-from mlrepro.models.matrices import Matrix
 from mlrepro.models.mlknn import MLkNN
 from mlrepro.models.mlp import ShallowMLP
 from mlrepro.models.neighbours import NeighbourVote
 from mlrepro.models.parallel import fit_parts
 from mlrepro.models.svm import KERNEL_MEMORY_MB, RbfSVM
-
-PURE, MLKNN_LEAF, MLP_LEAF = "label set", "ML-kNN leaf", "MLP leaf"
-SVM_SPLIT, KNN_SPLIT = "SVM split", "k-NN split"
-
-
-@dataclass(eq=False)
-class Node:
-    """One node of a fitted tree.
-
-    `kind` names the node's place in the flowchart, whichever classifier fills it. `rows` are the
-    training rows that belong here, `entropy` is their H, and `children` index `MLBTC.nodes_`.
-    """
-
-    index: int
-    depth: int
-    kind: str
-    entropy: float
-    rows: np.ndarray = field(repr=False)
-    label_frequencies: np.ndarray = field(repr=False)
-    children: list[int] = field(default_factory=list)
-    model: Any = field(default=None, repr=False)
-
-    @property
-    def size(self) -> int:
-        """C, the number of training rows."""
-        return len(self.rows)
-
-    def main_labels(self, names: Sequence[str] | None = None, most: int = 3) -> list[str]:
-        """The node's most frequent labels."""
-        names = names_or_numbers(names, len(self.label_frequencies), "y")
-        top = np.argsort(-self.label_frequencies, kind="stable")[:most]
-        return [names[label] for label in top if self.label_frequencies[label] > 0]
+from mlrepro.models.tree_node import (
+    KNN_SPLIT,
+    MLKNN_LEAF,
+    MLP_LEAF,
+    PURE,
+    SVM_SPLIT,
+    Node,
+    fit_node_model,
+)
 
 
 class MLBTC(ProbabilityClassifier):
@@ -134,6 +110,9 @@ class MLBTC(ProbabilityClassifier):
         self._require("router_k", "leaf_k", least=1, whole=True)
         if self.imbalance_ratio is not None:
             self._require("imbalance_ratio")
+        for leaf in (self.small_leaf, self.low_entropy_leaf):
+            if leaf is not None and not hasattr(leaf, "predict_proba"):
+                raise ValueError(f"A leaf's classifier needs predict_proba; {leaf!r} has none.")
         self.entropy_threshold_ = multilabel_entropy(Y) * self.entropy_fraction
         self.size_threshold_ = round(len(Y) * self.size_fraction, 9)  # 0.1 × 30 is not quite 3
 
@@ -148,7 +127,9 @@ class MLBTC(ProbabilityClassifier):
             (self._classifier(node, node_seed), X[node.rows], self._target(node, Y))
             for node, node_seed in zip(learners, draw_seeds(seed, len(learners)), strict=True)
         )
-        for node, model in zip(learners, fit_parts(_fitted, parts, self.n_jobs), strict=True):
+        for node, model in zip(
+            learners, fit_parts(fit_node_model, parts, self.n_jobs), strict=True
+        ):
             node.model = model
 
     def _grow(self, Y: np.ndarray, rng: np.random.Generator) -> list[Node]:
@@ -203,7 +184,7 @@ class MLBTC(ProbabilityClassifier):
     def _target(self, node: Node, Y: np.ndarray) -> np.ndarray:
         if node.children:
             return np.isin(node.rows, self.nodes_[node.children[1]].rows).astype(int)
-        return Y[node.rows, 0] if Y.shape[1] == 1 else Y[node.rows]
+        return Y[node.rows]
 
     def _visits(self, X: Matrix) -> Iterator[tuple[Node, np.ndarray]]:
         """Each node that rows of `X` reach, with those rows; parents come first."""
@@ -212,7 +193,7 @@ class MLBTC(ProbabilityClassifier):
             node, rows = waiting.pop()
             yield node, rows
             if node.children:
-                side = node.model.predict(X[rows])
+                side = node.route(X[rows])
                 for number, child in enumerate(node.children):
                     if np.any(side == number):
                         waiting.append((self.nodes_[child], rows[side == number]))
@@ -220,10 +201,8 @@ class MLBTC(ProbabilityClassifier):
     def _scores(self, X: Matrix) -> np.ndarray:
         scores = np.empty((X.shape[0], len(self.label_frequencies_)))
         for node, rows in self._visits(X):
-            if node.kind == PURE:
-                scores[rows] = node.label_frequencies
-            elif not node.children:
-                scores[rows] = label_scores(node.model, X[rows])
+            if not node.children:
+                scores[rows] = node.label_probabilities(X[rows])
         return scores
 
     def decision_path(self, X: Any) -> list[list[int]]:
@@ -249,7 +228,3 @@ class MLBTC(ProbabilityClassifier):
             for node in self.nodes_
             if path is None or node.index in path
         )
-
-
-def _fitted(model: Any, X: Matrix, target: np.ndarray) -> Any:
-    return model.fit(X, target)

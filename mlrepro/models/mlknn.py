@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from mlrepro.arrays import Matrix
 from mlrepro.metrics import ratio
 from mlrepro.models.base import ProbabilityClassifier
-from mlrepro.models.matrices import Matrix
 from mlrepro.models.neighbours import NeighbourIndex
 
 

@@ -8,11 +8,13 @@ weights. Single precision is twice as fast again.
 from typing import Any, Self
 
 import numpy as np
+from scipy.linalg import get_blas_funcs
 from scipy.special import expit
-from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
-from mlrepro.models.matrices import Matrix, best_storage, column_range, is_mostly_zero, shifted
+from mlrepro.arrays import Matrix
+from mlrepro.models.base import SparseEstimator
+from mlrepro.models.matrices import best_storage, column_range, is_mostly_zero, shifted
 
 # MLPClassifier's defaults.
 BATCH, L2, TOL, PATIENCE = 200, 1e-4, 1e-4, 10
@@ -21,7 +23,7 @@ RATE, BETA1, BETA2, EPSILON = 1e-3, 0.9, 0.999, 1e-8
 LOGIT_LIMIT = 36  # the logistic function is within double precision of 0 or 1 from here on
 
 
-class ShallowMLP(BaseEstimator):
+class ShallowMLP(SparseEstimator):
     """One hidden ReLU layer and a logistic output for each label, trained by Adam."""
 
     def __init__(
@@ -49,7 +51,7 @@ class ShallowMLP(BaseEstimator):
                 for b, shape in zip(bounds, self.shapes_, strict=True)
             ]
         ).astype(self.dtype)
-        gradient, mean, square, scratch = np.zeros((4, len(self.parameters_)), self.dtype)
+        gradient, mean, square = np.zeros((3, len(self.parameters_)), self.dtype)
         layers, gradients = self._layers(self.parameters_), self._layers(gradient)
 
         # Standardised text is a sparse matrix plus one repeated row, and far cheaper in that form.
@@ -64,13 +66,7 @@ class ShallowMLP(BaseEstimator):
                 rows = order[start : start + BATCH]
                 loss += _backpropagate(X[rows], floor, Y[rows], layers, gradients) / n
                 steps += 1
-                mean *= BETA1
-                mean += np.multiply(gradient, 1 - BETA1, out=scratch)
-                square *= BETA2
-                square += np.multiply(np.square(gradient, out=scratch), 1 - BETA2, out=scratch)
-                np.divide(mean, np.add(np.sqrt(square, out=scratch), EPSILON, out=scratch), scratch)
-                scratch *= RATE * (1 - BETA2**steps) ** 0.5 / (1 - BETA1**steps)
-                self.parameters_ -= scratch
+                _adam_step(self.parameters_, gradient, mean, square, steps)
             stale = stale + 1 if loss > best - TOL else 0
             best = min(best, loss)
             if stale > PATIENCE:
@@ -85,6 +81,25 @@ class ShallowMLP(BaseEstimator):
     def predict_proba(self, X: Matrix) -> np.ndarray:
         W1, b1, W2, b2 = self._layers(self.parameters_)
         return expit(np.maximum(X @ W1 + b1, 0) @ W2 + b2)
+
+
+def _adam_step(
+    parameters: np.ndarray, gradient: np.ndarray, mean: np.ndarray, square: np.ndarray, steps: int
+) -> None:
+    """Update in place, with `gradient` as scratch space. The moments omit their factor 1 − β."""
+    mean *= BETA1
+    mean += gradient
+    square *= BETA2
+    square += np.square(gradient, out=gradient)
+    root = (1 - BETA2) ** 0.5
+    np.add(np.sqrt(square, out=gradient), EPSILON / root, out=gradient)
+    rate = RATE * (1 - BETA2**steps) ** 0.5 / (1 - BETA1**steps) * (1 - BETA1) / root
+    _add_multiple(parameters, -rate, np.divide(mean, gradient, out=gradient))
+
+
+def _add_multiple(target: np.ndarray, factor: float, source: np.ndarray) -> None:
+    """target += factor × source, in one pass."""
+    get_blas_funcs("axpy", (target,))(source.ravel(), target.ravel(), a=factor)
 
 
 def _backpropagate(
@@ -107,12 +122,12 @@ def _backpropagate(
 
     error /= n
     np.matmul(hidden.T, error, out=dW2)
-    dW2 += L2 / n * W2
+    _add_multiple(dW2, L2 / n, W2)
     error.sum(axis=0, out=db2)
     error = error @ W2.T
     error *= active
     error.sum(axis=0, out=db1)
-    np.multiply(floor[:, None], db1, out=dW1)
-    dW1 += X.T @ error
-    dW1 += L2 / n * W1
+    dW1[:] = X.T @ error
+    get_blas_funcs("ger", (dW1,))(1, db1, floor, a=dW1.T, overwrite_a=True)  # += floor ⊗ db1
+    _add_multiple(dW1, L2 / n, W1)
     return float(loss + L2 / 2 * (np.vdot(W1, W1) + np.vdot(W2, W2)))

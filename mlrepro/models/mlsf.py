@@ -9,10 +9,11 @@ from scipy import linalg
 from scipy.spatial.distance import pdist, squareform
 from sklearn.cluster import KMeans
 
+from mlrepro.arrays import Matrix
 from mlrepro.metrics import ratio
 from mlrepro.models.base import DecisionClassifier, draw_seeds
 from mlrepro.models.linear_svm import Hyperplane, fit_by_libsvm
-from mlrepro.models.matrices import Matrix, ridge_solver, row_products, side_by_side, soft_threshold
+from mlrepro.models.matrices import ridge_solver, row_products, side_by_side, soft_threshold
 from mlrepro.models.parallel import fit_parts, one_thread
 from mlrepro.models.svm import kernel_fits
 

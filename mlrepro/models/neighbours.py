@@ -3,10 +3,11 @@
 from typing import Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
 from sklearn.utils.extmath import row_norms
 
-from mlrepro.models.matrices import Matrix, offset_from_zero, shifted, squared_distance_blocks
+from mlrepro.arrays import Matrix
+from mlrepro.models.base import SparseEstimator
+from mlrepro.models.matrices import offset_from_zero, shifted, squared_distance_blocks
 
 # Distances that differ by less than this share of their terms differ only by rounding.
 TIE = 1e-12
@@ -45,7 +46,7 @@ def _smallest(distances: np.ndarray, k: int, norms: np.ndarray) -> np.ndarray:
     return np.sort(column[order][starts[:, None] + np.arange(k)], axis=1)
 
 
-class NeighbourVote(BaseEstimator):
+class NeighbourVote(SparseEstimator):
     """A binary k-NN classifier. A tied vote goes to class 0."""
 
     def __init__(self, k: int = 1) -> None:

@@ -4,24 +4,19 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import TransformerMixin
 from sklearn.preprocessing import StandardScaler, normalize
 from sklearn.utils.extmath import row_norms
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mlrepro.models.matrices import (
-    Matrix,
-    best_storage,
-    column_range,
-    dense,
-    is_mostly_zero,
-    shifted,
-)
+from mlrepro.arrays import Matrix, dense
+from mlrepro.models.base import SparseEstimator
+from mlrepro.models.matrices import best_storage, column_range, is_mostly_zero, shifted
 
 SCALINGS = ("none", "min-max", "z-score", "unit-rows", "unit-rows-filled")
 
 
-class Scaler(TransformerMixin, BaseEstimator):
+class Scaler(TransformerMixin, SparseEstimator):
     """Scale features in one of the ways that the studies use.
 
     Parameters

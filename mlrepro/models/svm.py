@@ -9,17 +9,11 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 from sklearn import config_context
-from sklearn.base import BaseEstimator
 from sklearn.svm import SVC
 
-from mlrepro.models.matrices import (
-    Matrix,
-    best_storage,
-    dense,
-    offset_from_zero,
-    shifted,
-    squared_distance_blocks,
-)
+from mlrepro.arrays import Matrix, dense
+from mlrepro.models.base import SparseEstimator
+from mlrepro.models.matrices import best_storage, offset_from_zero, shifted, squared_distance_blocks
 
 KERNEL_MEMORY_MB = 256
 
@@ -36,7 +30,7 @@ def run_libsvm(svc: SVC, data: Matrix, y: np.ndarray) -> tuple[np.ndarray, np.nd
     return svc.support_, dense(svc.dual_coef_)[0], float(svc.intercept_[0])
 
 
-class RbfSVM(BaseEstimator):
+class RbfSVM(SparseEstimator):
     """scikit-learn's `SVC(kernel="rbf", gamma="scale")` for classes 0 and 1, only faster."""
 
     def __init__(self, C: float = 1.0, memory_mb: float = KERNEL_MEMORY_MB) -> None:

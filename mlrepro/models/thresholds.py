@@ -92,7 +92,7 @@ class Thresholded(MultiLabelClassifier):
             self.threshold_ = best_threshold(self._inner_scores(X, Y), Y, self.metric)
         else:
             self.threshold_ = float(self.threshold)
-        self.classes_ = [np.array([0, 1]) for _ in range(Y.shape[1])]
+        self.classes_ = np.tile([0, 1], (Y.shape[1], 1))
         return self
 
     def _inner_scores(self, X: Any, Y: np.ndarray) -> np.ndarray:
@@ -121,7 +121,8 @@ class Thresholded(MultiLabelClassifier):
 
     def predict(self, X: Any) -> np.ndarray:
         """The predicted labels, as a dense n×q array of 0 and 1."""
-        scores = np.where(self.label_frequencies_ == 0, -np.inf, self._label_scores(X))
+        scores = self._label_scores(X)
+        scores = np.where(self.label_frequencies_ == 0, -np.inf, scores)
         predicted = (scores >= self.threshold_) | (self.label_frequencies_ == 1)
         if self.at_least_one:
             empty = np.flatnonzero(~predicted.any(axis=1))
