@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from scipy import sparse
 
+from mlrepro.arrays import Matrix
 from mlrepro.datasets import limits
-from mlrepro.datasets.dataset import Matrix
 from mlrepro.datasets.files import numbered_lines
 from mlrepro.datasets.table import Table
 from mlrepro.datasets.words import TRUTH, fold
@@ -20,7 +20,7 @@ _FIELD = re.compile(rf"\s*((?:{_QUOTED})\s*|[^,]*),")
 _WORD = re.compile(rf"{_QUOTED}|[^\s,]+")
 _COMMENT = re.compile(rf"(?<![^\s,{{])(?:{_QUOTED})|(%.*)")
 _WEIGHT = re.compile(r",\s*\{[\d.\s]+\}$")
-_MEKA_COUNT = re.compile(r"(?<![\w-])-C\s*(-?\d+)", re.IGNORECASE)
+_MEKA_COUNT = re.compile(r"(?<![\w-])-C\s*(-?\d+)")  # Weka's -c is another option
 
 Lines = Iterator[tuple[int, str]]
 Decoder = Callable[[str], float]

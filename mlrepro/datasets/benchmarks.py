@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from mlrepro.datasets.dataset import Dataset, dense, tidy
+from mlrepro.arrays import dense, tidy
+from mlrepro.datasets.dataset import Dataset
 from mlrepro.datasets.download import DatasetUnavailable, download, find_local
 from mlrepro.datasets.reading import read_dataset
 from mlrepro.resources import DATA

@@ -50,7 +50,7 @@ class _Column:
         self.words: list[str] = distinct.tolist()
         self.readings = _readings(self.words)
         units = (_UNIT.search(word) for word in self.words if fold(word) not in MISSING)
-        if not self.readings and len(found := {unit and unit[0] for unit in units}) == 1:
+        if not self.readings and len(found := {unit and unit[0].strip() for unit in units}) == 1:
             self.unit = found.pop() or ""
             self.readings = _readings([word.replace(self.unit, "") for word in self.words])
 
@@ -114,7 +114,8 @@ class TextTable(Table):
         """Read as categories, one slip of the keyboard would quietly ruin a numeric feature."""
         read = [[to_number(word, mark) for word in column.words] for mark in ".,"]
         best = min(read, key=lambda numbers: numbers.count(None))
-        numbers = [n for n in best if n is not None and not math.isnan(n)]
+        bare = (to_number(_UNIT.sub("", word), ".,"[read.index(best)]) for word in column.words)
+        numbers = [n for n in bare if n is not None and not math.isnan(n)]
         are_codes = len(numbers) <= _FEW_CODES and all(n.is_integer() for n in numbers)
         if not are_codes and 4 * len(numbers) >= len(best):
             raise ValueError(

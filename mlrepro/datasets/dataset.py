@@ -1,12 +1,12 @@
 """The one in-memory form of a multi-label data set."""
 
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
 import numpy as np
-from scipy import sparse
 
-Matrix: TypeAlias = np.ndarray | sparse.csr_array
+from mlrepro.arrays import Matrix, tidy
+
+__all__ = ["Dataset", "Matrix", "tidy"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,18 +37,3 @@ class Dataset:
     def __repr__(self) -> str:
         (rows, features), labels = self.X.shape, self.Y.shape[1]
         return f"Dataset({self.name!r}: {rows} rows, {features} features, {labels} labels)"
-
-
-def dense(matrix: Matrix) -> np.ndarray:
-    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
-
-
-def tidy(matrix: Matrix) -> Matrix:
-    """Return float64 rows in the one layout that every scikit-learn estimator accepts."""
-    if not sparse.issparse(matrix):
-        return np.ascontiguousarray(matrix, dtype=np.float64)
-    rows = sparse.csr_array(matrix, dtype=np.float64, copy=True)
-    rows.sum_duplicates()
-    rows.eliminate_zeros()
-    rows.indices, rows.indptr = rows.indices.astype(np.int32), rows.indptr.astype(np.int32)
-    return rows

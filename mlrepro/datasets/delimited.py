@@ -28,6 +28,10 @@ def read_delimited(text: str, options: ReadOptions) -> Table:
     *rows, (number, last) = _rows(text, separator)
     if last != [_END]:
         raise ValueError(f"line {number} opens a quote that is never closed, or it is cut off")
+    # Many programs write tabs with no quoting, so a text that starts with a quote swallows rows.
+    for number, cells in rows if separator == "\t" and '"' in text else []:
+        if any("\t" in cell and "\n" in cell for cell in cells):
+            raise ValueError(f"line {number} opens a quote that runs on into the rows below")
     return table_from_rows(rows, options)
 
 

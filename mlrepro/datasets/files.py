@@ -52,7 +52,7 @@ def decode(content: bytes, encoding: str | None = None) -> tuple[str, list[str]]
         raise ValueError(f"it is not {encoding} text; name its encoding with --encoding") from None
     if len(re.findall(r"[\x00-\x08]", text[:1000])) > 1 + len(text[:1000]) / 50:
         raise ValueError("it is neither text nor a MATLAB or xlsx file")
-    text = text.lstrip("\ufeff").replace("\x00", "").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.strip("\ufeff\x1a").replace("\x00", "").replace("\r\n", "\n").replace("\r", "\n")
     limits.check_shape(rows=text.count("\n") - 1)
     guess = f"It is not UTF-8 and was read as {encoding}; if names look wrong, use --encoding."
     return text, [] if certain else [guess]

@@ -9,7 +9,7 @@ import numpy as np
 from mlrepro.datasets import limits
 from mlrepro.datasets.cells import TextTable, is_value
 from mlrepro.datasets.options import ReadOptions
-from mlrepro.datasets.words import fold
+from mlrepro.datasets.words import TRUTH, fold
 
 Row = tuple[int, list[str]]  # a line's number and its stripped cells, of which some are not empty
 INDEX_NAME = "(index)"  # for a first column with no name, as pandas and R write their row names
@@ -70,7 +70,17 @@ def _find_header(rows: list[Row]) -> int:
             break
         if words and (score := (len(words), _filled(row))) > best:
             best, header = score, number
+    if not header:
+        _refuse_numbers_as_names([row for row in rows if 2 * _filled(row[1]) > widest])
     return header
+
+
+def _refuse_numbers_as_names(rows: list[Row]) -> None:
+    """A first line such as "name, 2019, 2020, tags" has no words above its numbers."""
+    (number, first), below = rows[0], {cell for _, cells in rows[1:] for cell in cells}
+    words = {cell for cell in first if not is_value(cell)}
+    if words and not words & below and not any(fold(cell) in TRUTH for cell in first):
+        raise ValueError(f"line {number} could be names or data; give --header {number} or 0")
 
 
 def _fit_to_rows(names: list[str], body: list[Row]) -> list[str]:

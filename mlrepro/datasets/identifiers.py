@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from mlrepro.datasets.dataset import Dataset, dense
+from mlrepro.arrays import dense
+from mlrepro.datasets.dataset import Dataset
 from mlrepro.datasets.grid import INDEX_NAME
 from mlrepro.datasets.table import Table
 from mlrepro.datasets.words import BLANK, fold

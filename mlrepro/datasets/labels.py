@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
+from mlrepro.arrays import dense
 from mlrepro.datasets import limits
 from mlrepro.datasets.cells import TextTable, to_number
-from mlrepro.datasets.dataset import dense
 from mlrepro.datasets.files import decode, read_bytes, uncompressed_name
 from mlrepro.datasets.table import Table
 from mlrepro.datasets.words import MISSING, TRUTH, distinct_words, fold, listed
@@ -41,9 +41,6 @@ def choose_labels(table: Table, labels: Labels, skipped: Collection[int]) -> tup
         raise ValueError(
             f"--labels {count} leaves no label or no feature of {len(columns)} columns"
         )
-    if is_binary(table, following := columns[count if count > 0 else count - 1]):
-        name = table.names[following]
-        table.notes.append(f"{name!r}, next to the labels, also has two values but is a feature.")
     chosen = columns[:count] if count > 0 else columns[count:]
     return chosen, f"the {'first' if count > 0 else 'last'} {abs(count)} of the columns"
 
@@ -62,6 +59,12 @@ def is_binary(table: Table, column: int) -> bool:
     """Whether a column holds only what a label could: 0/1, ±1, yes/no, or missing values."""
     words = {fold(word) for word in set(table.text(column))} - MISSING
     return bool(words) and all(_label_value(word) in (-1, 0, 1) for word in words)
+
+
+def lookalikes(table: Table, labels: list[int], features: list[int], beside: bool) -> list[str]:
+    """Two-valued features among (or ``beside``) the labels. A label left as a feature leaks."""
+    near = [j for j in features if labels[0] - beside <= j <= labels[-1] + beside]
+    return [table.names[j] for j in near[:100] if is_binary(table, j)]
 
 
 def read_label_columns(table: Table, columns: list[int]) -> np.ndarray:

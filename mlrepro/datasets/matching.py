@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from mlrepro.arrays import Matrix, dense, tidy
 from mlrepro.datasets import limits
 from mlrepro.datasets.cells import to_number
-from mlrepro.datasets.dataset import Dataset, Matrix, dense, tidy
+from mlrepro.datasets.dataset import Dataset
 from mlrepro.datasets.files import uncompressed_name
 from mlrepro.datasets.identifiers import identifier_features
 from mlrepro.datasets.labels import read_label_columns, read_tags

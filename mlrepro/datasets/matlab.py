@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from mlrepro.arrays import Matrix
 from mlrepro.datasets import limits
-from mlrepro.datasets.dataset import Matrix
 from mlrepro.datasets.table import Table, join_labels
 from mlrepro.datasets.words import listed
 
@@ -27,7 +27,7 @@ def read_matlab(content: bytes, variables: str | Sequence[str] | None) -> Table:
         held, load = (_open_hdf5 if b"\x89HDF" in content[:516] else _open_classic)(content)
         names = _choose(held, variables)
         matrices = [load(name) for name in names]
-    except (MatReadError, OSError, IndexError, KeyError, TypeError, zlib.error) as error:
+    except (MatReadError, OSError, LookupError, RuntimeError, TypeError, zlib.error) as error:
         raise ValueError("it is cut off, damaged or not a MATLAB file") from error
     if len(matrices) == 1:  # rows that are yet to be labelled
         return join_labels(matrices[0], np.empty((matrices[0].shape[0], 0)))

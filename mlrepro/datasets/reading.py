@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from mlrepro.arrays import Matrix, tidy
 from mlrepro.datasets import labels as label_reader
 from mlrepro.datasets.arff import is_arff, read_arff
-from mlrepro.datasets.dataset import Dataset, Matrix, tidy
+from mlrepro.datasets.dataset import Dataset
 from mlrepro.datasets.delimited import read_delimited
 from mlrepro.datasets.files import decode, read_bytes, uncompressed_name
 from mlrepro.datasets.identifiers import free_text_columns, index_columns
@@ -118,6 +119,9 @@ def _assemble(name: str, table: Table, labels: Labels, options: ReadOptions) -> 
     aside = sorted((ignored | index | text) - set(chosen))
     if not (kept := sorted(everything - {*aside, *chosen})):
         raise ValueError("no column is left as a feature; free text must first become numbers")
+    is_users_choice = not (tags or table.labels or isinstance(labels, Path))
+    if near := label_reader.lookalikes(table, chosen, kept, beside=is_users_choice):
+        table.notes.append(f"Next to the labels, and like them, but features: {listed(near)}.")
     features = table.take(kept, nominal)
     return Dataset(
         name,

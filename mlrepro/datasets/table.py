@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from mlrepro.datasets.dataset import Matrix, dense
+from mlrepro.arrays import Matrix, dense
 from mlrepro.datasets.words import fold, listed
 
 

@@ -20,7 +20,15 @@ def read_workbook(content: bytes, options: ReadOptions) -> Table:
             limits.check_bytes(sum(member.file_size for member in archive.infolist()))
         with warnings.catch_warnings(action="ignore"):  # about styles and other looks
             sheets = _read_sheets(content, options)
-    except (zipfile.BadZipFile, zlib.error, KeyError, OSError, SyntaxError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        LookupError,
+        OSError,
+        RuntimeError,
+        SyntaxError,
+    ) as error:
         raise ValueError("it is a zip archive, but cut off, damaged or no xlsx workbook") from error
     widths = {
         title: max((len(cells) - cells.count("") for _, cells in rows), default=0)

@@ -10,8 +10,8 @@ import pandas as pd
 from scipy import sparse
 from tqdm import tqdm
 
+from mlrepro.arrays import Matrix, dense
 from mlrepro.datasets import Dataset, duplicate_groups
-from mlrepro.datasets.dataset import Matrix, dense
 from mlrepro.datasets.labels import Labels
 from mlrepro.experiments.jobs import Job, Result
 from mlrepro.experiments.protocols import fit_and_score

@@ -11,8 +11,8 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
+from mlrepro.arrays import dense
 from mlrepro.datasets import Dataset, limits
-from mlrepro.datasets.dataset import dense
 from mlrepro.experiments.methods import METHODS
 
 

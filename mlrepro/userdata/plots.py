@@ -36,7 +36,7 @@ def plot_labels(data: Dataset) -> Figure:
     )
     together.tick_params(labelsize="x-small")
     together.invert_yaxis()
-    figure.colorbar(mesh, ax=together, label="rows with both / rows with either")
+    figure.colorbar(mesh, ax=together, label="Jaccard overlap")
 
     per_row.bar(*np.unique(data.Y.sum(axis=1), return_counts=True), color=BLUE)
     per_row.set(title="Labels on a row", xlabel="labels", ylabel="rows")
@@ -58,6 +58,9 @@ def plot_methods(found: Evaluation) -> Figure:
             axes.plot(rows[metric], np.full(len(rows), place), "o", color=colour, alpha=0.4)
             axes.plot(rows[metric].mean(), place, "|", color="black", markersize=14, mew=2)
         axes.axvline(by_method[metric].mean()["prior"], color=GREY, linestyle="--", linewidth=1)
+        low, high = axes.get_xlim()
+        axes.set_xlim(low - 0.005, high + 0.005)  # so that a trifle does not fill the panel
+        axes.locator_params(axis="x", nbins=5)
         axes.set_title(title + (" (lower is better)" if metric in LOWER_IS_BETTER else ""))
     titles = [METHODS[method].title for method, _ in by_method]
     panels[0].set_yticks(range(len(titles)), titles)

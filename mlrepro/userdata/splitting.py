@@ -9,7 +9,7 @@ PROTOCOLS = {
     "kfold": "{count}-fold cross-validation, shuffled",
     "stratified": "{count}-fold cross-validation with iterative stratification",
     "grouped": "{count}-fold cross-validation that keeps duplicate rows together",
-    "holdout": "{count} random hold-outs of {share:.0%} of the rows",
+    "holdout": "{count} × random hold-out of {share:.0%} of the rows",
 }
 
 

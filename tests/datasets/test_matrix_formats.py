@@ -9,8 +9,8 @@ import pytest
 from scipy import sparse
 from scipy.io import savemat
 
+from mlrepro.arrays import dense
 from mlrepro.datasets import read_dataset
-from mlrepro.datasets.dataset import dense
 
 X = np.array([[0.5, 0, 2], [0, 0, 0], [1, -3, 0], [0, 4, 0], [0, 0, 1]])
 Y = np.array([[1, 1], [0, 1], [0, 0], [1, 0], [1, 1]])

@@ -13,8 +13,8 @@ from hypothesis.extra.numpy import arrays
 from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
 
+from mlrepro.arrays import dense
 from mlrepro.datasets import read_dataset
-from mlrepro.datasets.dataset import dense
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
 

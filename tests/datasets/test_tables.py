@@ -109,6 +109,17 @@ def test_a_count_passes_over_identifiers_as_names_do(write, labels):
     assert "'id', 'who'" in data.notes[0]
 
 
+def test_a_label_that_was_perhaps_forgotten_is_pointed_out(write):
+    path = write("toy.csv", "x,a,b,c\n2.5,0,1,1\n3.5,1,0,1\n")
+    for labels, forgotten in ((["a", "c"], "'b'"), (-2, "'a'")):
+        assert read_dataset(path, labels).notes[0].endswith(f"features: {forgotten}.")
+
+
+def test_a_header_can_be_named_or_denied(write):
+    path = write("toy.csv", "2019,tags\n7,a;b\n8,b\n")
+    assert [len(read_dataset(path, -1, header=line).Y) for line in (1, 0)] == [2, 3]
+
+
 def test_a_word_count_called_id_is_a_feature(write):
     data = read_dataset(write("toy.csv", "id,no,a\n0,1,1\n1,0,0\n0,0,1\n"), ["a"])
     assert data.feature_names == ["id", "no"]
@@ -206,6 +217,9 @@ FAULTS = [
     (CLEAN + "1,Köln,3,0", -2, "label 'café' is '3' in line 8.*count"),
     (CLEAN + "1,Köln,-1,0", -2, "mix 0 with -1"),
     ('x,t\n1,"a;b\n2,b\n3,a\n', "t", "line 2 opens a quote"),
+    ('x\tt\n1\t"a;b\n2\tb\n3\ta"\n', "t", "line 2 opens a quote that runs on"),
+    ("x,t\n1.5 kg,a;b\n2.5 lb,b\n", "t", "line 2 has '1.5 kg'"),
+    ("2019,tags\n7,a;b\n8,b\n", -1, "line 1 could be names or data; give --header 1"),
     ("x,t\n1,a;b\n2,NA\n", "t", "missing in line 3"),
     (LINES[0], -2, "no rows"),
     (" \n", -2, "empty"),
