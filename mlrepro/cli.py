@@ -5,10 +5,10 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from mlrepro.commands import run
+from mlrepro.commands import datasets, evaluate, notebooks, predict, run
 from mlrepro.datasets import DatasetUnavailable
 
-COMMANDS = (run,)
+COMMANDS = (run, notebooks, datasets, evaluate, predict)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

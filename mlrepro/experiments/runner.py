@@ -3,8 +3,7 @@
 import hashlib
 import json
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -17,6 +16,7 @@ from mlrepro.datasets import Dataset, DatasetUnavailable, load_dataset
 from mlrepro.experiments import store, workers
 from mlrepro.experiments.fingerprints import code_fingerprint, data_fingerprint
 from mlrepro.experiments.jobs import Job, Result
+from mlrepro.experiments.progress import progress
 from mlrepro.experiments.studies import Study
 
 
@@ -70,7 +70,7 @@ def run_study(
     else:
         cores = cpu_count() if cores in (None, -1) else cores
         outcomes = workers.on_cores(task, jobs, data, cores)
-    with _progress(study.name, cost, run.resumed) as advance:
+    with progress(study.name, cost, run.resumed) as advance:
         for job, outcome in outcomes:
             if isinstance(outcome, str):
                 run.failures[job] = outcome
@@ -108,24 +108,3 @@ def _expected_seconds(study: str, jobs: list[Job]) -> dict[Job, float]:
         stored = dict(zip(store.jobs_of(table), seconds, strict=True))
     usual = median(stored.values()) if stored else 1.0
     return {job: stored.get(job, max(usual, 1.0)) for job in jobs}
-
-
-@contextmanager
-def _progress(title: str, cost: dict[Job, float], resumed: int) -> Iterator[Callable[[Job], None]]:
-    finished = []
-    with tqdm(
-        total=sum(cost.values()) * (1 + 1e-9),
-        desc=title,
-        bar_format="{desc:<17}{percentage:3.0f}%|{bar:20}| {elapsed}, {remaining} left{postfix}",
-        mininterval=0.2 if sys.stderr.isatty() else 20,
-        miniters=0,
-        smoothing=0,
-        disable=not cost,
-    ) as bar:
-
-        def advance(job: Job) -> None:
-            finished.append(job)
-            bar.set_postfix_str(f"{resumed + len(finished)}/{resumed + len(cost)} fits", False)
-            bar.update(cost[job])
-
-        yield advance

@@ -1,0 +1,1 @@
+"""Speed and memory, as ratios. Run one with `python -m benchmarks.NAME`."""

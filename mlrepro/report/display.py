@@ -1,0 +1,48 @@
+"""What a notebook shows: sentences, checked claims, tables and figures."""
+
+import base64
+import html
+from typing import Any
+
+import pandas as pd
+from IPython.display import display
+from matplotlib.figure import Figure
+
+from mlrepro.report.style import as_png
+from mlrepro.report.text import format_cell
+
+
+def say(text: str) -> None:
+    """Show Markdown, such as a sentence built from results."""
+    display({"text/markdown": text, "text/plain": text}, raw=True)
+
+
+def claim(holds: Any, text: str) -> None:
+    """Show a sentence, and stop the notebook if the results no longer support it."""
+    if not holds:
+        raise AssertionError(f"This claim no longer holds: {text}")
+    say(text)
+
+
+def show(figure: Figure, name: str, description: str) -> None:
+    """Show a figure. `name` is its file in figures/, and `description` its alternative text."""
+    png = base64.b64encode(as_png(figure)).decode()
+    metadata = {"image/png": {"alt": description}, "figure": name}
+    display({"image/png": png, "text/plain": description}, metadata=metadata, raw=True)
+
+
+def show_table(table: pd.DataFrame, digits: int = 3, bold: pd.DataFrame | None = None) -> None:
+    """Show a whole table in plain HTML, which every viewer renders. `bold` marks cells."""
+    text = table.astype(object).map(lambda value: format_cell(value, digits))
+    cells = text.map(html.escape).rename(index=_escape, columns=_escape)
+    if bold is not None:
+        cells = cells.mask(bold.to_numpy(), "<b>" + cells + "</b>")
+    index = not isinstance(table.index, pd.RangeIndex)
+    with pd.option_context("display.max_colwidth", None):
+        markup = cells.to_html(escape=False, border=0, index=index, index_names=False)
+        plain = text.to_string(index=index)
+    display({"text/html": markup, "text/plain": plain}, raw=True)
+
+
+def _escape(name: Any) -> str:
+    return html.escape(str(name))

@@ -1,0 +1,55 @@
+"""One look for every figure, in colours that colour-blind readers can tell apart."""
+
+import io
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.figure import Figure
+
+# Okabe and Ito's palette.
+BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
+PURPLE, SKY, YELLOW, GREY, INK = "#CC79A7", "#56B4E9", "#F0E442", "#999999", "#222222"
+COLOURS = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY, INK, GREY)
+MARKERS = "os^Dv<>P"
+
+STYLE: Any = {
+    "axes.prop_cycle": mpl.cycler(color=COLOURS),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": 10.5,
+    "font.size": 10,
+    "grid.color": "#E6E6E6",
+    "axes.axisbelow": True,
+    "legend.frameon": False,
+    "lines.markersize": 5,
+    # A name such as "$5 or $10" stays text.
+    "text.parse_math": False,
+}
+
+
+def use_style() -> None:
+    """Give all later figures the project's look."""
+    mpl.rcParams.update(STYLE)
+
+
+def panels(
+    rows: int = 1, columns: int = 1, size: tuple[float, float] = (8.5, 3.2), **options: Any
+) -> tuple[Figure, Any]:
+    """A figure and its axes: one, or a flat array of several."""
+    use_style()
+    figure = Figure(figsize=size, layout="constrained")
+    axes = figure.subplots(rows, columns, **options)
+    return figure, axes.ravel() if isinstance(axes, np.ndarray) else axes
+
+
+def legend_above(figure: Figure, columns: int = 5) -> None:
+    """One legend for the whole figure, from its first panel."""
+    handles, labels = figure.axes[0].get_legend_handles_labels()
+    figure.legend(handles, labels, loc="outside upper center", ncols=columns)
+
+
+def as_png(figure: Figure) -> bytes:
+    """The figure's pixels, with no metadata that would differ between runs."""
+    figure.savefig(png := io.BytesIO(), format="png", dpi=110, metadata={"Software": None})
+    return png.getvalue()
