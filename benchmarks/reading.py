@@ -2,33 +2,14 @@
 
 import sys
 import tempfile
-import time
-import tracemalloc
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import arff
 from scipy import sparse
 
+from benchmarks.timing import peak_megabytes, report, seconds
 from mlrepro.datasets import Dataset, DatasetUnavailable, load_dataset, read_dataset
-
-
-def seconds(job: Callable[[], object], repeats: int) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        job()
-        times.append(time.process_time() - start)
-    return min(times)
-
-
-def peak_megabytes(job: Callable[[], object]) -> float:
-    tracemalloc.start()
-    job()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak / 1e6
 
 
 def write_arff(data: Dataset, copies: int, path: Path) -> None:
@@ -49,10 +30,10 @@ def main() -> None:
 
         ours = seconds(read_once, 5)
         theirs = seconds(lambda: arff.loads(once.read_text(), True, arff.LOD), 5)
-        print(f"bibtex: {ours:.2f} s; liac-arff's sparse mode {theirs:.2f} s; {theirs / ours:.1f}×")
-        print(f"ten times the rows: {seconds(read_tenfold, 2) / ours:.1f}× the time")
-        peak = peak_megabytes(read_once)
-        print(f"ten times the rows: {peak_megabytes(read_tenfold) / peak:.1f}× the {peak:.0f} MB")
+        report("Reading bibtex, liac-arff's sparse mode / ours", theirs, ours, "1× or more")
+        report("Time, ten times bibtex / bibtex", seconds(read_tenfold, 2), ours, "about 10×")
+        peaks = peak_megabytes(read_tenfold), peak_megabytes(read_once)
+        report("Memory, ten times bibtex / bibtex", *peaks, "about 10×", "MB")
 
 
 if __name__ == "__main__":

@@ -27,6 +27,9 @@ def render_report(found: Evaluation) -> str:
     pages = Environment(
         loader=PackageLoader("mlrepro.userdata", "."), autoescape=True, undefined=StrictUndefined
     )
+    with rc_context():  # the project's style must not outlast the call in the user's program
+        label_plot = _data_address(plot_labels(found.data))
+        method_plot = _data_address(plot_methods(found))
     return pages.get_template("report.html").render(
         found=found,
         read=what_was_read(found.data),
@@ -35,8 +38,8 @@ def render_report(found: Evaluation) -> str:
         is_best=means.eq(list(best.values())).to_numpy(),
         titles=[METHODS[method].title for method in means.index],
         labels=list(islice(by_label.groupby("label", sort=False), MOST_LABELS)),
-        label_plot=_data_address(plot_labels(found.data)),
-        method_plot=_data_address(plot_methods(found)),
+        label_plot=label_plot,
+        method_plot=method_plot,
         version=version("mlrepro"),
     )
 

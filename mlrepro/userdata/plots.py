@@ -2,15 +2,17 @@
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
 from matplotlib.ticker import MaxNLocator
 
 from mlrepro.datasets import Dataset
 from mlrepro.experiments.methods import METHODS
 from mlrepro.metrics import LOWER_IS_BETTER, ratio
+from mlrepro.report.style import BLUE, GREY, INK, panels
 from mlrepro.userdata.outcome import HEADLINE, Evaluation
 
 MOST_LABELS = 20
-BLUE, GREY = "#0072b2", "#777777"
+_CJK_FONTS = {"Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "Arial Unicode MS"}
 
 
 def plot_labels(data: Dataset) -> Figure:
@@ -18,12 +20,13 @@ def plot_labels(data: Dataset) -> Figure:
     counts = data.Y.sum(axis=0)
     shown = np.argsort(-counts, kind="stable")[:MOST_LABELS]
     Y, places = data.Y[:, shown].astype(float), np.arange(len(shown))
-    figure = Figure(figsize=(11, max(3, 1.2 + 0.2 * len(shown))), layout="constrained")
-    often, together, per_row = figure.subplots(1, 3, width_ratios=(3, 4, 3))
+    size = 11, max(3, 1.2 + 0.2 * len(shown))
+    figure, (often, together, per_row) = panels(1, 3, size, width_ratios=(3, 4, 3))
 
     names = [f"{_printable(data.label_names[j])} ({k + 1})" for k, j in enumerate(shown)]
     often.barh(places, counts[shown], color=BLUE)
-    often.set_yticks(places, names, parse_math=False, usetex=False)
+    fonts = ["sans-serif", *sorted(_CJK_FONTS.intersection(get_font_names()))]
+    often.set_yticks(places, names, parse_math=False, usetex=False, fontfamily=fonts)
     title = "Labels" if len(shown) == len(counts) else f"Top {len(shown)} of {len(counts):,} labels"
     often.set(title=title, xlabel="rows", ylim=(len(shown) - 0.5, -0.5))
 
@@ -42,29 +45,26 @@ def plot_labels(data: Dataset) -> Figure:
     per_row.set(title="Labels on a row", xlabel="labels", ylabel="rows")
     for axis in (often.xaxis, per_row.xaxis, per_row.yaxis):
         axis.set_major_locator(MaxNLocator(6, steps=(1, 2, 5, 10), integer=True, min_n_ticks=1))
-    for axes in (often, together, per_row):
-        axes.grid(False)
     return figure
 
 
 def plot_methods(found: Evaluation) -> Figure:
     """Each split's score as a dot and their mean as a bar, against the prior's mean."""
     by_method = found.results.groupby("method", sort=False)
-    figure = Figure(figsize=(11, 1.6 + 0.6 * len(by_method)), layout="constrained")
-    panels = figure.subplots(2, 3, sharey=True).ravel()
-    for axes, (metric, title) in zip(panels, HEADLINE.items(), strict=True):
+    figure, grid = panels(2, 3, (11, 1.6 + 0.6 * len(by_method)), sharey=True)
+    for axes, (metric, title) in zip(grid, HEADLINE.items(), strict=True):
         for place, (method, rows) in enumerate(by_method):
             colour = GREY if method == "prior" else BLUE
             axes.plot(rows[metric], np.full(len(rows), place), "o", color=colour, alpha=0.4)
-            axes.plot(rows[metric].mean(), place, "|", color="black", markersize=14, mew=2)
+            axes.plot(rows[metric].mean(), place, "|", color=INK, markersize=14, mew=2)
         axes.axvline(by_method[metric].mean()["prior"], color=GREY, linestyle="--", linewidth=1)
         low, high = axes.get_xlim()
         axes.set_xlim(low - 0.005, high + 0.005)  # so that a trifle does not fill the panel
         axes.locator_params(axis="x", nbins=5)
         axes.set_title(title + (" (lower is better)" if metric in LOWER_IS_BETTER else ""))
     titles = [METHODS[method].title for method, _ in by_method]
-    panels[0].set_yticks(range(len(titles)), titles)
-    panels[0].set_ylim(len(titles) - 0.5, -0.5)
+    grid[0].set_yticks(range(len(titles)), titles)
+    grid[0].set_ylim(len(titles) - 0.5, -0.5)
     return figure
 
 
