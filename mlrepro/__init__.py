@@ -3,6 +3,7 @@
 from mlrepro.datasets import Dataset, load_dataset, read_dataset
 from mlrepro.metrics import score_all, score_ranking
 from mlrepro.models import CFDL, LIFT, LLSFDL, MLBTC, MLSF, MLkNN, Thresholded
+from mlrepro.report.audit import audit_row
 from mlrepro.userdata import evaluate, predict
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "Dataset",
     "MLkNN",
     "Thresholded",
+    "audit_row",
     "evaluate",
     "load_dataset",
     "predict",

@@ -1,14 +1,15 @@
 """Reproduce ML-BTC and CFDL, or try them and their rivals on your own data."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from mlrepro.commands import datasets, evaluate, notebooks, predict, run
+from mlrepro.commands import datasets, evaluate, init, notebooks, predict, reproduce, run
 from mlrepro.datasets import DatasetUnavailable
 
-COMMANDS = (run, notebooks, datasets, evaluate, predict)
+COMMANDS = (reproduce, run, notebooks, datasets, evaluate, predict, init)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -21,6 +22,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         subparser = subparsers.add_parser(name, help=command.__doc__, description=command.__doc__)
         command.add_arguments(subparser)
         subparser.set_defaults(command=command)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal cannot show is no error
+        sys.stdout.reconfigure(errors="backslashreplace")
     args = parser.parse_args(argv)
     try:
         return args.command.run(args)

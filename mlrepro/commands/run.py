@@ -8,6 +8,7 @@ from mlrepro.experiments import store
 from mlrepro.experiments.runner import run_study
 from mlrepro.experiments.studies import STUDIES, cfdl_study
 from mlrepro.experiments.tuning import SEARCHES
+from mlrepro.resources import ROOT
 
 
 def add_computing_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,6 +17,12 @@ def add_computing_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, default=Path("mlrepro-out"), metavar="DIR", help="default: %(default)s")
     add("--jobs", type=int, metavar="N", help="processes; by default, one for each core")
     add("--scheduler", metavar="ADDRESS", help="compute on this Dask cluster")
+
+
+def check_out(out: Path) -> None:
+    """Refuse an output folder in which a run would overwrite the project's own files."""
+    if out.resolve() in (store.STORED, ROOT):
+        raise ValueError("Only --accept may replace the project's own files; choose another --out.")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,8 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     whole = STUDIES[args.study]
-    if args.out.resolve() == store.STORED:
-        raise ValueError("Only --accept may replace the stored results; choose another --out.")
+    check_out(args.out)
     if args.search != "sweep" and (args.study != "cfdl" or args.accept):
         raise ValueError("--search grid applies to the study cfdl alone, and without --accept.")
     study = cfdl_study(args.search) if args.study == "cfdl" else whole

@@ -48,6 +48,8 @@ def _exit_with_parent(parent: int) -> None:
 
 def on_cores(task: Task, jobs: Sequence[Job], data: Mapping[str, Dataset], cores: int) -> Outcomes:
     """Outcomes as they finish. A job that kills its process fails alone."""
+    # The pool replaces a process that has grown, as one does after a large set. No job is lost.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     waiting = list(reversed(jobs))
     while waiting:
         running: dict[Future, Job] = {}

@@ -1,0 +1,53 @@
+"""The critical-difference diagram (Demšar 2006)."""
+
+import math
+from collections.abc import Mapping
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from mlrepro.report.style import INK, RED, panels
+from mlrepro.stats import critical_difference, indistinct_groups, mean_ranks
+
+
+def draw_critical_difference(ax: Axes, scores: pd.DataFrame, higher_is_better: bool = True) -> None:
+    """Mean ranks on a line, best first. A bar joins methods that Nemenyi cannot tell apart."""
+    (n, k), ranks = scores.shape, mean_ranks(scores, higher_is_better)
+    difference = critical_difference(k, n)
+    groups, half = indistinct_groups(ranks, difference), math.ceil(k / 2)
+
+    ax.plot([1, k], [0, 0], color=INK, lw=1)
+    for tick in range(1, k + 1):
+        ax.plot([tick, tick], [0, -0.15], color=INK, lw=1)
+        ax.text(tick, -0.25, str(tick), ha="center", va="bottom", size=9)
+    ax.plot([1, 1 + difference], [-1.2, -1.2], color=INK, lw=1, marker="|")
+    ax.text(1 + difference / 2, -1.35, f"CD = {difference:.2f}", ha="center", va="bottom", size=9)
+    for level, group in enumerate(groups, start=1):
+        ends = ranks[group[0]] - 0.04, ranks[group[-1]] + 0.04
+        ax.plot(ends, [0.35 * level] * 2, color=RED, lw=3, solid_capstyle="butt", zorder=3)
+    top = 0.35 * len(groups) + 0.7
+    for place, (method, rank) in enumerate(ranks.items()):
+        left = place < half
+        y, edge = top + 0.8 * (place if left else k - 1 - place), 0.8 if left else k + 0.2
+        ax.plot([rank, rank, edge], [0, y, y], color=INK, lw=0.8)
+        label = f" {method} ({rank:.2f}) "
+        ax.text(edge, y, label, ha="right" if left else "left", va="center", size=9)
+    ax.set(xlim=(0.7, max(k + 0.3, 1.1 + difference)), ylim=(top + 0.8 * half, -2.2))
+    ax.axis("off")
+
+
+def critical_difference_figure(
+    tables: Mapping[str, pd.DataFrame], higher_is_better: bool = True
+) -> Figure:
+    """A diagram for each table of scores (a row for each data set, a column for each method)."""
+    k = next(iter(tables.values())).shape[1]
+    columns = 2 if k <= 6 and len(tables) > 1 else 1
+    rows = math.ceil(len(tables) / columns)
+    figure, axes = panels(rows, columns, (8.8, rows * (1.4 + 0.13 * k)), squeeze=False)
+    for ax in axes:
+        ax.axis("off")
+    for ax, (title, scores) in zip(axes, tables.items(), strict=False):
+        draw_critical_difference(ax, scores, higher_is_better)
+        ax.set_title(title)
+    return figure

@@ -1,0 +1,118 @@
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.svm import SVC
+
+from mlrepro import LIFT, LLSFDL, MLSF, MLkNN
+from mlrepro.arrays import dense
+from mlrepro.models import Scaler, Transformation, mlsf
+from mlrepro.models.linear_svm import fit_by_interior_point, fit_by_libsvm
+from mlrepro.models.matrices import ridge_solver
+from mlrepro.models.neighbours import NeighbourIndex
+from mlrepro.models.svm import RbfSVM
+
+rng = np.random.default_rng(0)
+X = rng.normal(size=(200, 8))
+Y = (X[:, :4] + rng.normal(0, 0.5, (200, 4)) > 0.3).astype(int)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize(("scale", "offset"), [(1, 0), (0.1, 0), (1, 1e9)])
+def test_tied_neighbours_go_to_the_lower_row(form, scale, offset):
+    grid = np.random.default_rng(1).integers(0, 3, (150, 5))
+    exact = ((grid[:, None] - grid) ** 2).sum(axis=2) + 999 * np.eye(150)
+    expected = np.sort(np.argsort(exact, axis=1, kind="stable")[:, :7], axis=1)
+    found = NeighbourIndex(form(grid * float(scale) + offset)).nearest(7)
+    np.testing.assert_array_equal(found, expected)
+
+
+def test_mlknn_by_hand():
+    """Rows 0 and 1 are each other's neighbour, as are 2 and 3; row 4's neighbour is row 3."""
+    model = MLkNN(k=1).fit([[0], [0], [5], [6], [8]], [1, 1, 0, 0, 1])
+    present, absent = 4 / 7 * 3 / 5, 3 / 7 * 1 / 4
+    assert model.predict_proba([[1]])[0, 0] == pytest.approx(present / (present + absent))
+
+
+@pytest.mark.parametrize("memory_mb", [256, 0])
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_the_rbf_svm_is_scikit_learns_on_either_side_of_the_cap(form, memory_mb):
+    ours = RbfSVM(memory_mb=memory_mb).fit(form(X + 9), Y[:, 0]).decision_function(form(X + 9))
+    exact = SVC().fit(X + 9, Y[:, 0]).decision_function(X + 9)
+    np.testing.assert_allclose(ours, exact, atol=2e-3)
+
+
+@pytest.mark.parametrize("y", [Y[:, 0], (X[:, 0] > 1.5).astype(int), Y[:, 0] * Y[:, 1] * Y[:, 2]])
+def test_both_linear_svms_reach_libsvms_optimum(y):
+    expected = SVC(kernel="linear", tol=1e-7).fit(X, y).decision_function(X)
+    for w, b in (fit_by_interior_point(X, y), fit_by_libsvm(X, y), fit_by_libsvm(X, y, X @ X.T)):
+        np.testing.assert_allclose(X @ w + b, expected, atol=0.02)
+
+
+def test_the_ridge_solver_agrees_in_both_forms():
+    for A in (X, X[:5]):
+        expected = np.linalg.solve(A.T @ A + 0.3 * np.eye(8), np.ones((8, 2)))
+        np.testing.assert_allclose(ridge_solver(A, 0.3)(np.ones((8, 2))), expected)
+
+
+def test_lift_has_the_stated_number_of_centres():
+    y = np.arange(200) < 30  # 0.1 × 30 is a hair above 3 in floating point
+    assert LIFT(random_state=0).fit(X, y).label_models_[0].centres.shape == (6, 8)
+
+
+def test_mlsf_finds_planted_groups_and_features():
+    features = np.column_stack([np.random.default_rng(2).normal(size=(400, 20)), np.ones(400)])
+    labels = features[:, [3, 3, 3, 11, 11, 11]] > [-0.2, 0, 0.2] * 2
+    model = MLSF(2, gamma=25, random_state=0).fit(features, labels)
+    assert [sorted(group) for group in model.meta_labels_] == [[0, 1, 2], [3, 4, 5]]
+    assert [list(chosen) for chosen in model.selected_features_] == [[3, 20], [11, 20]]
+
+
+def test_mlsf_falls_back_on_all_features():
+    assert len(MLSF(gamma=1e9, random_state=0).fit(X, Y).selected_features_[0]) == 8
+
+
+def test_a_meta_labels_target():
+    by_hand = mlsf.meta_label_target(np.array([[1, 0], [0, 1], [0, 0], [1, 0]]))
+    assert by_hand.tolist() == [0.5, 1, 0, 0.5]
+    wide = np.ones((3, 70), int)
+    wide[0, 0] = wide[1, 1] = 0  # a float would lose these lowest bits
+    assert mlsf.meta_label_target(wide).tolist() == [0.5, 0, 1]
+
+
+def test_mlsf_is_the_same_above_the_kernel_cap(monkeypatch):
+    expected = MLSF(random_state=0).fit(X, Y).decision_function(X)
+    monkeypatch.setattr(mlsf, "kernel_fits", lambda rows: False)
+    np.testing.assert_allclose(
+        MLSF(random_state=0).fit(X, Y).decision_function(X), expected, atol=0.02
+    )
+
+
+def test_llsfdl_stops_although_its_objective_has_no_minimum():
+    assert np.isfinite(LLSFDL(alpha=4**10).fit(X, Y).decision_function(X)).all()
+
+
+def test_binary_relevance_is_one_model_for_each_label():
+    expected = OneVsRestClassifier(LogisticRegression()).fit(X, Y).predict_proba(X)
+    np.testing.assert_allclose(Transformation("br").fit(X, Y).predict_proba(X), expected, atol=1e-6)
+
+
+def test_powerset_scores_are_the_librarys():
+    model = Transformation("lp").fit(X, Y)
+    expected = dense(model.model_.predict_proba(sparse.csr_matrix(X[:9])))
+    np.testing.assert_allclose(model.predict_proba(X[:9]), expected)
+
+
+def test_scalers():
+    text = np.zeros((4, 20))
+    text[0, :2], text[1, 0] = [3, 4], 6
+    for kind, first in (("none", [3, 4]), ("min-max", [0.5, 1]), ("unit-rows", [0.6, 0.8])):
+        scaled = Scaler(kind).fit_transform(text)
+        assert sparse.issparse(scaled)
+        np.testing.assert_allclose(dense(scaled)[0, :2], first)
+    np.testing.assert_allclose(dense(Scaler("unit-rows-filled").fit_transform(text))[3], 20**-0.5)
+    z = (X - X.mean(axis=0)) / X.std(axis=0)
+    np.testing.assert_allclose(Scaler("z-score").fit_transform(X), z)
+    unit = z / np.linalg.norm(z, axis=1, keepdims=True)
+    np.testing.assert_allclose(Scaler("unit-rows").fit_transform(X), unit)

@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+
+from mlrepro import CFDL, MLkNN, Thresholded, score_all
+from mlrepro.models.thresholds import best_threshold, matching_threshold
+
+rng = np.random.default_rng(0)
+X = rng.normal(size=(1200, 6))
+Y = (X + rng.normal(0, 1.5, X.shape) > 1.5).astype(int)
+TRAIN, TEST = slice(0, 600), slice(600, None)
+
+
+def test_thresholds_by_hand():
+    scores = np.array([[0.9, 0.4, 0.1], [0.3, 0.2, 0.1]])
+    assert matching_threshold(scores, 1) == pytest.approx(0.35)
+    assert matching_threshold(scores, 0) > 0.9
+    assert matching_threshold(scores, 2.6) < 0.1  # the tied pair goes in or stays out together
+    for metric in ("micro_f1", "hamming_loss"):
+        assert best_threshold(scores, np.array([[1, 1, 0], [1, 0, 0]]), metric) == pytest.approx(
+            0.25
+        )
+
+
+def test_a_fixed_threshold():
+    model = Thresholded(MLkNN(), 0.2).fit(X, Y)
+    np.testing.assert_array_equal(model.predict(X), MLkNN().fit(X, Y).predict_proba(X) >= 0.2)
+
+
+@pytest.mark.parametrize("inner", [CFDL(), RandomForestClassifier(30, random_state=0)])
+def test_cardinality_carries_over_to_new_rows_even_if_the_model_memorises(inner):
+    predicted = Thresholded(inner).fit(X[TRAIN], Y[TRAIN]).predict(X[TEST])
+    assert predicted.mean() == pytest.approx(Y.mean(), rel=0.15)
+
+
+def test_tuning_serves_its_metric():
+    def scores(metric):
+        model = Thresholded(CFDL(), "tuned", metric=metric).fit(X[TRAIN], Y[TRAIN])
+        return score_all(Y[TEST], model.predict(X[TEST]))
+
+    for_f1, for_loss = scores("micro_f1"), scores("hamming_loss")
+    assert for_f1["micro_f1"] > for_loss["micro_f1"]
+    assert for_f1["hamming_loss"] > for_loss["hamming_loss"]
+
+
+def test_at_least_one_adds_only_the_top_label():
+    model = Thresholded(CFDL(), 0.5, at_least_one=True).fit(X, Y)
+    plain, filled = model.estimator_.predict(X), model.predict(X)
+    empty = plain.sum(axis=1) == 0
+    assert empty.any()
+    np.testing.assert_array_equal(filled[~empty], plain[~empty])
+    np.testing.assert_array_equal(
+        filled[empty], np.eye(6)[model.decision_function(X[empty]).argmax(1)]
+    )
+
+
+def test_a_pipeline_may_take_missing_values():
+    holed = np.where(X > 2, np.nan, X)
+    assert Thresholded(make_pipeline(SimpleImputer(), MLkNN())).fit(holed, Y).predict(holed).any()
+
+
+@pytest.mark.parametrize("wrong", [{"threshold": "best"}, {"metric": "f1"}])
+def test_a_wrong_parameter_is_named(wrong):
+    with pytest.raises(ValueError, match=next(iter(wrong))):
+        Thresholded(MLkNN(), **wrong).fit(X, Y)

@@ -1,0 +1,64 @@
+import numpy as np
+import pandas as pd
+import pytest
+import scikit_posthocs
+from scipy.stats import friedmanchisquare
+
+from mlrepro import stats
+from mlrepro.report.rank_plot import critical_difference_figure
+
+SCORES = pd.DataFrame(
+    (np.random.default_rng(0).random((9, 4)) + np.arange(4) / 3).round(1), columns=list("abcd")
+)
+
+
+def test_mean_ranks_by_hand():
+    scores = pd.DataFrame({"a": [0.9, 0.5], "b": [0.1 + 0.2, 0.7], "c": [0.3, 0.6]})
+    assert stats.mean_ranks(scores).to_dict() == {"b": 1.75, "a": 2, "c": 2.25}
+    assert stats.mean_ranks(scores, higher_is_better=False).index[0] == "c"
+
+
+def test_friedman_agrees_with_scipy_under_ties():
+    assert stats.friedman(SCORES) == pytest.approx(tuple(friedmanchisquare(*SCORES.T.to_numpy())))
+    assert stats.friedman(SCORES * 0) == (0, 1)
+
+
+def test_the_cfdl_papers_critical_difference():
+    assert stats.critical_difference(5, 6) == pytest.approx(2.490, abs=5e-4)
+
+
+def test_nemenyi_and_wilcoxon_agree_with_scikit_posthocs():
+    np.testing.assert_allclose(
+        stats.nemenyi(SCORES), scikit_posthocs.posthoc_nemenyi_friedman(SCORES)
+    )
+    untied = SCORES + np.random.default_rng(1).random(SCORES.shape) / 100
+    theirs = scikit_posthocs.posthoc_wilcoxon(untied.melt(), "value", "variable", p_adjust="holm")
+    for pair in stats.wilcoxon_holm(untied).itertuples():
+        assert pair.p_holm == pytest.approx(theirs.loc[pair.first, pair.second])
+
+
+def test_wilcoxon_against_a_control_and_with_no_difference():
+    table = stats.wilcoxon_holm(SCORES.assign(e=SCORES["d"]), control="d")
+    assert list(table["second"]) == list("abce")
+    assert table["p_value"].iloc[-1] == 1
+
+
+def test_groups_are_the_largest_that_fit():
+    ranks = pd.Series({"a": 1, "b": 1.5, "c": 1.9, "d": 2.6, "e": 5})
+    assert stats.indistinct_groups(ranks, 1) == [["a", "b", "c"], ["c", "d"]]
+
+
+@pytest.mark.parametrize(
+    "test", [stats.mean_ranks, stats.friedman, stats.nemenyi, stats.wilcoxon_holm]
+)
+def test_a_missing_cell_is_an_error(test):
+    holed = SCORES.copy()
+    holed.loc[3, "b"] = np.nan
+    with pytest.raises(ValueError, match="b on 3 is missing"):
+        test(holed)
+
+
+def test_the_diagram_names_each_rank_and_the_critical_difference():
+    texts = [text.get_text() for text in critical_difference_figure({"": SCORES}).axes[0].texts]
+    assert f" d ({stats.mean_ranks(SCORES)['d']:.2f}) " in texts
+    assert f"CD = {stats.critical_difference(4, 9):.2f}" in texts
