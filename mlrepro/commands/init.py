@@ -1,0 +1,45 @@
+"""Copy the notebooks and the assignments into a folder of your own."""
+
+import argparse
+from pathlib import Path
+
+from mlrepro.resources import NOTEBOOKS
+
+HANDED_OUT = ("[0-9][0-9]_*.ipynb", "assignments/*.ipynb")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "folder", type=Path, metavar="DIR", help="made if needed; no file in it is ever replaced"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    sources = [source for pattern in HANDED_OUT for source in sorted(NOTEBOOKS.glob(pattern))]
+    if not sources:
+        raise ValueError(f"There are no notebooks in {NOTEBOOKS}; install mlrepro again.")
+    targets = {args.folder / source.relative_to(NOTEBOOKS): source for source in sources}
+    for folder in sorted({args.folder, *(target.parent for target in targets)}):
+        if folder.exists() and not folder.is_dir():
+            raise ValueError(f"{folder} is a file, but a folder is needed there.")
+    copied = sum(_copy_unless_present(source, target) for target, source in targets.items())
+    print(f"Copied {copied} of {len(sources)} notebooks into {args.folder}.")
+    if copied < len(sources):
+        print("The others were there, and stay as they are. For a fresh copy, rename yours first.")
+    return 0
+
+
+def _copy_unless_present(source: Path, target: Path) -> bool:
+    content = source.read_bytes()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        file = target.open("xb")
+    except FileExistsError:
+        return False
+    try:
+        with file:
+            file.write(content)
+    except BaseException:
+        target.unlink()  # the next run would take half a notebook for a student's work
+        raise
+    return True
