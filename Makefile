@@ -1,0 +1,44 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+
+.PHONY: reproduce verify test lint site lab notebooks benchmarks lock
+
+reproduce: $(VENV)/.core  ## Recompute the quick subset, and execute every notebook
+	$(BIN)/mlrepro reproduce
+
+verify: $(VENV)/.core  ## Recompute every row; it resumes
+	$(BIN)/mlrepro reproduce --full
+
+test: $(VENV)/.dev
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+site: $(VENV)/.site  ## Build build/site
+	$(BIN)/python docs/build_site.py
+
+lab: $(VENV)/.lab  ## Open the notebooks in JupyterLab
+	$(BIN)/jupyter lab notebooks
+
+notebooks: $(VENV)/.core  ## Renew the committed notebooks, figures and README tables
+	$(BIN)/mlrepro notebooks --accept
+
+benchmarks: $(VENV)/.dev
+	for name in mlbtc cfdl inner_solvers memory reading; do $(BIN)/python -m benchmarks.$$name || exit; done
+
+lock:  ## Needs uv; add UPGRADE=--upgrade to move the pins
+	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet $(UPGRADE) -o requirements.lock
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "mlrepro needs Python 3.11 or later; try make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+
+# A stamp file for each extra, so that a target installs only what it needs, and only once.
+$(VENV)/.%: pyproject.toml requirements.lock | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -c requirements.lock -e '.$(if $(filter core,$*),,[$*])'
+	@touch $@

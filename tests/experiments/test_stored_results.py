@@ -1,0 +1,46 @@
+import pytest
+
+from mlrepro.experiments import store
+from mlrepro.experiments.jobs import Job, Result
+from mlrepro.experiments.studies import STUDIES
+from mlrepro.experiments.verify import mismatches
+from mlrepro.metrics import SET_METRICS, score_counts
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_each_study_is_stored_whole_and_has_a_quick_part_that_needs_no_download(name):
+    study = STUDIES[name]
+    assert store.jobs_of(store.load_results(name)) == list(study.jobs)
+    assert any(job.dataset == "yeast" for job in study.where(study.is_quick).jobs)
+
+
+@pytest.mark.parametrize("name", [name for name, study in STUDIES.items() if study.keeps_counts])
+def test_the_stored_counts_give_the_stored_metrics(name):
+    table, counts = store.load_results(name), store.load_counts(name)
+    for job, row in zip(
+        store.jobs_of(table), table[list(SET_METRICS)].to_dict("records"), strict=True
+    ):
+        assert score_counts(counts[job]) == pytest.approx(row, abs=1e-6)
+
+
+JOB = Job("yeast", "mlknn", 0)
+ROW = {"micro_f1": 0.6, "chosen": "k=9", "test_rows": 500, "depth": 7, "seconds": 1.0}
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ({"micro_f1": 0.601, "seconds": 99.0}, []),
+        ({"micro_f1": 0.603}, ["micro_f1"]),
+        ({"micro_f1": float("nan")}, ["micro_f1"]),
+        ({"chosen": "k=8", "test_rows": 501, "extra": 1.0}, ["chosen", "test_rows", "extra"]),
+    ],
+)
+def test_verification_names_each_differing_cell(change, named):
+    found = mismatches({JOB: Result(ROW | change)}, store.as_table({JOB: Result(ROW)}))
+    assert [mismatch.column for mismatch in found] == named
+
+
+def test_a_row_that_is_not_stored_is_a_mismatch():
+    (found,) = mismatches({JOB._replace(split=1): Result(ROW)}, store.as_table({JOB: Result(ROW)}))
+    assert str(found) == "mlknn on yeast, split 1: the row is computed, but none is stored"
