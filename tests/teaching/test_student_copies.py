@@ -1,0 +1,58 @@
+"""What students are handed: current, complete, and with nothing given away."""
+
+import re
+
+import nbformat
+import pytest
+from course_material import (
+    ASSIGNMENTS,
+    STUDENT_COPIES,
+    cells_with,
+    copy_course,
+    python_in,
+    source_of,
+)
+
+SECRET = re.compile(r"### BEGIN [A-Z ]+\n(.*?)### END", re.DOTALL)
+
+
+def student_copy(name):
+    return nbformat.read(STUDENT_COPIES / f"{name}.ipynb", as_version=4)
+
+
+def test_the_student_copies_are_what_the_sources_generate(tmp_path):
+    pytest.importorskip("nbgrader", reason="generating them needs the teach extra")
+    python_in(copy_course(tmp_path), "release.py")
+
+    def contents(folder):
+        return {path.stem: nbformat.read(path, as_version=4) for path in folder.glob("*.ipynb")}
+
+    generated = contents(tmp_path / "notebooks" / "assignments")
+    assert sorted(generated) == ASSIGNMENTS
+    assert generated == contents(STUDENT_COPIES), "Run: python instructor/release.py"
+
+
+@pytest.mark.parametrize("name", ASSIGNMENTS)
+def test_no_solution_hidden_test_or_marking_guide_is_left(name):
+    source, copy = source_of(name), student_copy(name)
+    for written, handed in zip(source.cells, copy.cells, strict=True):
+        assert not handed.get("outputs")
+        assert not re.search("BEGIN|END [A-Z]|Marking guide", handed.source)
+        public = set(SECRET.sub("", written.source).splitlines())
+        for secret in SECRET.findall(written.source):
+            assert not (set(secret.splitlines()) - public) & set(handed.source.splitlines())
+    for cell in cells_with(copy, "solution").values():
+        assert cell.source.endswith('"""\n    # YOUR CODE HERE\n    raise NotImplementedError()')
+    (answer,) = cells_with(copy, "solution", "markdown").values()
+    assert answer.source == "YOUR ANSWER HERE"
+
+
+@pytest.mark.parametrize("name", ASSIGNMENTS)
+def test_the_table_of_marks_and_the_headings_state_what_is_awarded(name):
+    copy = student_copy(name)
+    graded = [*cells_with(copy, "grade").values(), *cells_with(copy, "grade", "markdown").values()]
+    awarded = [str(cell.metadata.nbgrader.points) for cell in graded]
+    text = "\n".join(cell.source for cell in copy.cells)
+    assert re.findall(r"^\| (?:Task|Question)[^|]*\| (\d+) \|", text, re.MULTILINE) == awarded
+    assert re.findall(r"^## .* \((\d+) marks\)$", text, re.MULTILINE) == awarded
+    assert f"| **Total** | **{sum(map(int, awarded))}** |" in text
