@@ -1,0 +1,33 @@
+"""Links that GitHub can follow, but that lead to no page: to a folder, or into instructor/."""
+
+from pathlib import Path
+
+from docutils import nodes
+from sphinx import addnodes
+from sphinx.application import Sphinx
+
+
+def _mend_links(app: Sphinx, doctree: nodes.document) -> None:
+    """Lead a folder's link to its first page, and leave only the words of a link that has none."""
+    root, here = Path(app.srcdir), app.env.doc2path(app.env.docname).parent
+    kinds = (addnodes.pending_xref, addnodes.download_reference)
+    for link in [node for node in doctree.findall() if isinstance(node, kinds)]:
+        if link.get("reftype") != "myst" or link["reftarget"].startswith("#"):
+            continue
+        if link["refdomain"] == "doc":  # MyST has found the file, and named it as a page
+            if link["reftarget"] not in app.env.found_docs:
+                link.replace_self(link.children)
+            continue
+        target = (here / link["reftarget"].partition("#")[0]).resolve()
+        if target.is_dir():
+            pages = sorted(page for page in app.env.found_docs if (root / page).parent == target)
+            if pages:
+                link.attributes.update(refdomain="doc", reftarget=pages[0], reftargetid=None)
+            else:
+                link.replace_self(link.children)
+        elif target.exists() and target.is_relative_to(root / "instructor"):
+            link.replace_self(link.children)
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("doctree-read", _mend_links, priority=100)  # before downloads are collected

@@ -1,0 +1,58 @@
+"""Sphinx's settings. The source folder is the checkout, so links work as they do on GitHub."""
+
+import sys
+from importlib.metadata import version as installed_version
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent))
+
+from navigation import PAGES
+
+project = html_title = "mlrepro"
+author = "the mlrepro developers"
+release = installed_version("mlrepro")
+
+extensions = [
+    "myst_nb",
+    "sphinx.ext.autodoc",
+    "sphinx.ext.napoleon",
+    "checkout_links",
+    "docstrings",
+    "mathml",
+    "navigation",
+    "notebook_pages",
+]
+root_doc = "README"
+include_patterns = PAGES
+exclude_patterns = [".*", "**/.*", "build", "instructor"]
+
+nb_execution_mode = "off"
+nb_render_markdown_format = "myst"
+myst_enable_extensions = ["amsmath", "dollarmath", "html_image"]
+myst_fence_as_directive = ["math"]
+myst_heading_anchors = 4
+myst_update_mathjax = False
+highlight_language = "none"
+
+default_role = "code"
+add_module_names = False
+autodoc_member_order = "bysource"
+autodoc_typehints = "none"
+# Unlike napoleon's defaults, these cope with two names on one line.
+napoleon_custom_sections = [("Attributes", "params_style")]
+napoleon_use_param = False
+toc_object_entries_show_parents = "hide"
+
+html_theme = "sphinx_book_theme"
+html_math_renderer = "mathml"
+html_static_path = ["static"]
+html_css_files = ["site.css"]
+html_show_copyright = False
+html_sourcelink_suffix = ""
+html_context = {"default_mode": "light"}  # the figures are drawn on white
+html_theme_options = {
+    "footer_content_items": [],
+    "navbar_persistent": [],
+    "show_toc_level": 2,
+    "use_fullscreen_button": False,
+}

@@ -1,0 +1,57 @@
+"""What an executed notebook needs before it reads well as a page."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from docutils import nodes
+from sphinx.application import Sphinx
+
+from mlrepro.experiments.methods import METHODS
+
+
+def _title_by_dataset(app: Sphinx, doctree: nodes.document) -> None:
+    """The copies of one notebook share its title, so name each by its method and data set."""
+    page = Path(app.env.docname)
+    if page.parent.name == "per_dataset":
+        _, method, dataset = page.name.split("_", maxsplit=2)
+        title = next(doctree.findall(nodes.title))
+        title[:] = [nodes.Text(f"{METHODS[method].title} on {dataset}")]
+
+
+def _describe_figures(app: Sphinx, docname: str, source: list[str]) -> None:
+    """myst-nb drops an output's alternative text, so keep each notebook's for `_restore_alt`."""
+    descriptions: list[Any] = []
+    if app.env.doc2path(docname).suffix == ".ipynb":
+        outputs = [
+            out for cell in json.loads(source[0])["cells"] for out in cell.get("outputs", [])
+        ]
+        figures = [output for output in outputs if "image/png" in output.get("data", {})]
+        descriptions = [figure["metadata"].get("image/png", {}).get("alt") for figure in figures]
+    app.env.current_document["figure_descriptions"] = descriptions
+
+
+def _restore_alt(app: Sphinx, doctree: nodes.document) -> None:
+    figures = [
+        image
+        for image in doctree.findall(nodes.image)
+        if image.parent.get("mime_type") == "image/png"
+    ]
+    descriptions = app.env.current_document["figure_descriptions"]
+    for figure, description in zip(figures, descriptions, strict=True):
+        figure["alt"] = description or ""
+
+
+def _mark_wordy_tables(app: Sphinx, doctree: nodes.document) -> None:
+    """Numbers read best flush right, and sentences flush left."""
+    for output in doctree.findall(nodes.raw):
+        if re.search(r"<td>[^<]{25}", output.astext()):
+            output["classes"].append("wordy")
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("source-read", _describe_figures)
+    app.connect("doctree-read", _restore_alt)
+    app.connect("doctree-read", _mark_wordy_tables)
+    app.connect("doctree-read", _title_by_dataset, priority=100)  # before titles are collected
