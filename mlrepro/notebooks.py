@@ -4,6 +4,7 @@ import ast
 import base64
 import logging
 import re
+import subprocess
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field
@@ -44,8 +45,8 @@ class _ThisPython(AsyncKernelManager):
         super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
 
     async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-        options["extra_arguments"] = [*options.get("extra_arguments", []), "--log-level=ERROR"]
-        await super().start_kernel(**options)
+        # Only the kernel's own log is dropped: what a cell writes reaches the notebook.
+        await super().start_kernel(stderr=subprocess.DEVNULL, **options)
 
 
 def declared_parameters(source: Path) -> dict[str, Any]:

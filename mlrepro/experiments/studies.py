@@ -70,7 +70,7 @@ VARIANTS = ("mlbtc", "mlbtc-blog")
 CFDL_METHODS = ("cfdl", "mlknn", "lift", "mlsf", "llsf-dl")
 
 THRESHOLD_SETTINGS = _combinations(
-    entropy_fraction=(0.1, 0.4, 0.6, 0.8), size_fraction=(0.02, 0.05, 0.1, 0.2, 0.5)
+    entropy_fraction=(0.1, 0.5, 0.8), size_fraction=(0.02, 0.05, 0.1, 0.2, 0.5)
 )
 #: What the paper leaves unsaid, crossed. The last value of each is our choice.
 UNSAID_SETTINGS = _combinations(
@@ -170,7 +170,7 @@ STUDIES = {
             protocols.holdout,
             _jobs(["enron"], ["cfdl"], 1, _sensitivity_settings())
             + _jobs(CFDL_SETS, ["cfdl"], SIDE_SPLITS, _combinations(fit_intercept=(True, False)))
-            + _jobs(CFDL_SETS, ["cfdl"], N_HOLDOUTS, [{"search": "sweep", "reading": "sharing"}])
+            + _jobs(CFDL_SETS, ["cfdl"], SIDE_SPLITS, [{"search": "sweep", "reading": "sharing"}])
             + _jobs(["emotions"], CFDL_METHODS, SIDE_SPLITS, [{"search": "grid"}])
             + _jobs(
                 ["emotions"], ["cfdl"], SIDE_SPLITS, [{"search": "grid", "reading": "sharing"}]

@@ -8,8 +8,10 @@ from mlrepro.experiments.store import load_results
 from mlrepro.experiments.studies import MISREAD, MLBTC_SETS
 from mlrepro.metrics import LOWER_IS_BETTER
 from mlrepro.report.published import COLUMNS, VARIANT_OF, published_by
+from mlrepro.report.text import listed
 
-REPRODUCED, BETTER, WORSE, NOT_COMPARABLE = "reproduced", "better", "worse", "not comparable"
+VERDICTS = ("reproduced", "better", "worse", "not comparable")
+REPRODUCED, BETTER, WORSE, NOT_COMPARABLE = VERDICTS
 LEAST_MARGIN = 0.05
 
 NOT_EXACT_MATCH = "the paper's SA cannot be exact match, and what it is stays unknown"
@@ -82,3 +84,29 @@ def side_by_side(table: pd.DataFrame, spread: bool = False) -> pd.DataFrame:
             rows[name, source] = found["published"].map("{:.3f}".format)
             rows[name, f"ours, {source} variant" if dataset == name else "ours, misread"] = ours
     return pd.DataFrame(rows).T.rename_axis(columns=None)
+
+
+def _row_title(source: str, dataset: str) -> str:
+    return f"{source}, misread" if dataset in MISREAD.values() else source
+
+
+def by_column(table: pd.DataFrame) -> tuple[dict[str, pd.DataFrame], dict[str, pd.DataFrame]]:
+    """One set's cells as a table for each column: the values, and their deviations."""
+    table = table.set_axis(list(map(_row_title, table["source"], table["dataset"])))
+    groups = dict(list(table.groupby("column", sort=False)))
+    return (
+        {name: rows[["published", "ours"]] for name, rows in groups.items()},
+        {name: rows.assign(published=0, ours=rows["deviation"]) for name, rows in groups.items()},
+    )
+
+
+def verdicts_in_words(table: pd.DataFrame) -> str:
+    """One set's verdicts as a Markdown list."""
+    lines = []
+    for (source, dataset), rows in table.groupby(["source", "dataset"], sort=False):
+        misread = ", on the misread columns" if dataset in MISREAD.values() else ""
+        lines.append(f"- Against the {source}{misread}:")
+        for (judged, reason), same in rows.groupby(["verdict", "reason"], sort=False):
+            because = f" ({reason})" if reason else ""
+            lines.append(f"  - **{judged}**: {listed(same['column'])}{because}")
+    return "\n".join(lines)

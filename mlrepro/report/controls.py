@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from mlrepro.experiments.store import load_counts, load_results
-from mlrepro.metrics import Counts, score_counts
+from mlrepro.metrics import SET_METRICS, Counts, score_counts
 from mlrepro.report.published import BLOG_COLUMNS
 from mlrepro.report.results import TITLES
 
-FREQUENCY_BANDS = {"under 1%": 0.01, "1 to 5%": 0.05, "5 to 20%": 0.2, "over 20%": 1}
+FREQUENCY_BANDS = {"<1%": 0.01, "1–5": 0.05, "5–20": 0.2, ">20%": 1}
 ROW_METRICS = ["hamming_loss", "subset_accuracy", "example_f1", "jaccard_accuracy"]
 
 
@@ -49,9 +49,7 @@ def label_f1() -> pd.DataFrame:
 def duplicates_effect(method: str) -> pd.DataFrame:
     """Yelp's scores under plain folds, and under folds that keep equal rows together."""
     table = _with_controls().query("dataset == 'yelp' and method == @method")
-    means = table.groupby("setting")[
-        list(dict.fromkeys([*BLOG_COLUMNS.values(), *ROW_METRICS]))
-    ].mean()
+    means = table.groupby("setting")[list(SET_METRICS)].mean()
     means = means.rename(index={"": "plain folds", "duplicates=together": "duplicates together"}).T
     return means.assign(difference=means["plain folds"] - means["duplicates together"])
 

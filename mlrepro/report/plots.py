@@ -73,8 +73,9 @@ def line_panels(
             ax.plot(x, table[name], label=name, markevery=max(1, len(x) // 10), **_look(series))
         if scale == "steps":
             ax.set_xticks(x, [_tick(value) for value in table.index], size=9)
-        else:
-            ax.set_yscale(scale)
+        elif scale == "log":
+            ax.set_yscale("log")
+            ax.yaxis.set_major_formatter(lambda value, _: _tick(value))
         ax.set(title=title, xlabel=table.index.name)
         ax.grid(axis="y")
     figure.supylabel(ylabel, size=10)
@@ -87,8 +88,9 @@ def _tick(value: Any) -> str:
         return value
     if value == math.inf:
         return "∞"
-    if value >= 1000 and math.log10(value).is_integer():
-        return "10" + "⁰¹²³⁴⁵⁶⁷⁸⁹"[int(math.log10(value))]
+    power = round(math.log10(value)) if value > 0 else 0
+    if abs(power) >= 3 and math.isclose(value, 10.0**power):
+        return "10" + str(power).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
     return f"{value:g}"
 
 
@@ -97,17 +99,17 @@ def heat_panels(
 ) -> Figure:
     """A heat map of each table, with its values in the format `form`, or else a colour bar.
 
-    Signed tables get a scale that is white at zero.
+    A table that reaches zero gets a scale that is white there.
     """
     figure, axes = _grid(len(tables), columns, height)
     for ax, (title, table) in zip(axes, tables.items(), strict=True):
         reach = table.abs().max(axis=None)
-        signed = table.min(axis=None) < 0
+        signed = table.min(axis=None) <= 0
         sns.heatmap(
             table,
             ax=ax,
             annot=form is not None,
-            fmt=form or "",
+            fmt=f"z{form}",
             annot_kws={"size": 8.5},
             cbar=form is None,
             xticklabels=1 + table.shape[1] // 30,

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from mlrepro.datasets import DatasetUnavailable, load_dataset
+from mlrepro.datasets import DatasetUnavailable, catalogue, load_dataset
 from mlrepro.experiments.jobs import Job, format_setting, parse_setting
 from mlrepro.experiments.methods import METHODS
 from mlrepro.experiments.store import jobs_of, load_results
@@ -22,6 +22,16 @@ def dataset_statistics() -> pd.DataFrame:
     """`describe` of every benchmark set, as stored, so that no download is needed."""
     table = load_results("statistics").set_index("dataset")
     return table.drop(columns=["method", "split", "setting"])
+
+
+def introduce(dataset: str) -> str:
+    """A sentence on a benchmark set, in Markdown."""
+    entry = catalogue().loc[dataset]
+    return (
+        f"**{dataset}** ({entry['domain']}) has {entry['rows']:,} rows, {entry['features']:,} "
+        f"features and {entry['labels']} labels, with {entry['cardinality']:.1f} labels on the "
+        f"average row. Credit: {entry['credit']}."
+    )
 
 
 def rows_of(study: str, dataset: str) -> pd.DataFrame:
@@ -57,6 +67,17 @@ def summary(table: pd.DataFrame, metrics: Sequence[str]) -> tuple[pd.DataFrame, 
     """The mean and the standard deviation over the splits of each method."""
     groups = table.groupby("method", sort=False)[list(metrics)]
     return groups.mean().rename(index=TITLES), groups.std().rename(index=TITLES)
+
+
+def choices(table: pd.DataFrame) -> pd.DataFrame:
+    """For each method and parameter, the values that tuning chose and how often."""
+    rows = {}
+    for method, splits in table.groupby("method", sort=False):
+        chosen = expand(splits, "chosen")
+        for name in METHODS[method].grid:
+            counts = chosen[name].value_counts().sort_index()
+            rows[TITLES[method], name] = ", ".join(f"{v:.5g} (×{n})" for v, n in counts.items())
+    return pd.Series(rows).to_frame("chosen values")
 
 
 def spot_check(study: str, dataset: str, recompute: bool | None = None) -> str:

@@ -39,7 +39,7 @@ def draw_tree(
     for node in tree.nodes_:
         x, y, taken = node.depth, height[node.index], node.index in path
         for child in node.children:
-            look = {"color": INK, "lw": 2.5} if child in path else {"color": GREY, "lw": 1}
+            look = {"color": INK, "lw": 2.5} if child in path else {"color": GREY, "zorder": 1}
             ax.plot([x, x + 0.5, x + 0.5, x + 1], [y, y, height[child], height[child]], **look)
         labels = ", ".join(node.main_labels(names)) or "no label"
         if len(labels) > NAME_LENGTH:

@@ -1,0 +1,83 @@
+"""Made-up data for teaching, and the figures that explain it. None of it is a benchmark."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from mlrepro.models.tree_node import Node
+from mlrepro.report.style import BLUE, INK, ORANGE, panels
+
+
+def holiday_photos() -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Sixteen imaginary photos: two features, and which of four things each shows."""
+    photos = {
+        "sea sand": [(0.5, 8.5), (1.0, 7.0), (1.5, 9.2), (2.0, 7.8), (0.6, 6.2), (2.6, 9.0)],
+        "sea": [(0.8, 3.0)],
+        "forest": [(5.0, 6.0), (6.0, 5.0)],
+        "forest snow": [(6.0, 3.2)],
+        "snow": [(8.0, 2.6), (9.0, 1.0), (7.6, 0.8), (9.4, 2.8), (8.5, 1.8), (6.6, 0.5)],
+    }
+    X = pd.DataFrame(np.vstack(list(photos.values())), columns=["altitude", "warmth"])
+    tags = pd.Series([name for name, points in photos.items() for _ in points])
+    return X, tags.str.get_dummies(" ")[["sea", "sand", "forest", "snow"]]
+
+
+def draw_split(X: pd.DataFrame, Y: pd.DataFrame, poles: tuple[int, int], node: Node) -> Figure:
+    """A split as the labels decide it, beside the boundary that the node's router learns."""
+    figure, (by_labels, by_features) = panels(1, 2, (8.6, 3.8))
+    labels = Y.to_numpy()
+    distances = np.column_stack([(labels != labels[pole]).sum(axis=1) for pole in poles])
+    side = (distances[:, 1] < distances[:, 0]).astype(int)
+
+    reach = np.arange(distances.max() + 1)
+    by_labels.plot(reach, reach, color=INK, lw=0.8, ls=":")
+    for point in np.unique(distances, axis=0):
+        rows = (distances == point).all(axis=1)
+        names = sorted({" + ".join(Y.columns[row == 1]) for row in labels[rows]})
+        text = f"{' or '.join(names)} ({rows.sum()})"
+        by_labels.annotate(text, point, xytext=(8, 4), textcoords="offset points", size=9)
+    by_labels.set(
+        title="The labels decide the sides (rows in brackets)",
+        xlabel=f"Hamming distance to row {poles[0]}",
+        ylabel=f"Hamming distance to row {poles[1]}",
+        xticks=reach,
+        yticks=reach,
+        xlim=(-0.3, reach[-1] + 2),
+        ylim=(-0.3, reach[-1] + 0.5),
+    )
+
+    across, up = np.meshgrid(*np.linspace(X.min() - 0.5, X.max() + 0.5, 200).T)
+    routed = node.route(np.column_stack([across.ravel(), up.ravel()])).reshape(across.shape)
+    by_features.contourf(across, up, routed, [-0.5, 0.5, 1.5], colors=[BLUE, ORANGE], alpha=0.15)
+    for number, (colour, marker) in enumerate([(BLUE, "o"), (ORANGE, "s")]):
+        look = {"color": colour, "marker": marker, "s": 45}
+        by_labels.scatter(*distances[side == number].T, **look)
+        by_features.scatter(*X[side == number].to_numpy().T, label=f"side {number}", **look)
+    for row, point in enumerate(X.to_numpy()):
+        by_features.annotate(str(row), point, xytext=(5, 3), textcoords="offset points", size=8)
+    by_features.set(title="A router learns them from the features")
+    by_features.set(xlabel=X.columns[0], ylabel=X.columns[1])
+    by_features.legend(loc="upper right")
+    return figure
+
+
+class Planted(NamedTuple):
+    """Data with known structure: the weights behind each label, and which labels are linked."""
+
+    X: pd.DataFrame
+    Y: pd.DataFrame
+    weights: pd.DataFrame
+    links: pd.DataFrame
+
+
+def planted(n_rows: int = 2000, seed: int = 0) -> Planted:
+    """Six labels, each driven by two of 16 features. A–B and C–D also share an unseen cause."""
+    rng, labels = np.random.default_rng(seed), list("ABCDEF")
+    X = pd.DataFrame(rng.normal(size=(n_rows, 16))).add_prefix("x")
+    weights = pd.DataFrame(np.kron(np.eye(8, 6), [[0.6], [-0.6]]), X.columns, labels)
+    cause = np.array([0, 0, 1, 1, 2, 3])
+    Y = (X @ weights + rng.normal(size=(n_rows, 4))[:, cause] > 0).astype(int)
+    links = (cause[:, None] == cause) - np.eye(6)
+    return Planted(X, Y, weights, pd.DataFrame(links, labels, labels))
