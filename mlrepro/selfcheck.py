@@ -7,7 +7,6 @@ import numpy as np
 
 def expect(actual: Any, expected: Any, hint: str, within: float = 1e-8) -> None:
     """Raise unless `actual` has the shape of `expected`, and each number is `within` its own."""
-    __tracebackhide__ = True  # IPython then points at the student's line, not at this one
     wanted = np.asarray(expected, dtype=float)
     try:
         got = None if actual is None else np.asarray(actual, dtype=float)
@@ -18,8 +17,9 @@ def expect(actual: Any, expected: Any, hint: str, within: float = 1e-8) -> None:
     elif got.shape != wanted.shape:
         problem = f"Expected the shape {wanted.shape}, but got {got.shape}."
     elif not np.allclose(got, wanted, rtol=0, atol=within):
+        gap = "\n" if wanted.ndim else " "
         with np.printoptions(threshold=20):
-            problem = f"Expected\n{wanted}\nbut got\n{got}"
+            problem = f"Expected{gap}{wanted}{gap}but got{gap}{got}"
     else:
         return
     raise AssertionError(f"{problem}\nHint: {hint}")
