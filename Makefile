@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: reproduce verify test lint site lab notebooks benchmarks lock
+.PHONY: reproduce verify test lint site lab notebooks assignments benchmarks lock
 
 reproduce: $(VENV)/.core  ## Recompute the quick subset, and execute every notebook
 	$(BIN)/mlrepro reproduce
@@ -26,6 +26,9 @@ lab: $(VENV)/.lab  ## Open the notebooks in JupyterLab
 
 notebooks: $(VENV)/.core  ## Renew the committed notebooks, figures and README tables
 	$(BIN)/mlrepro notebooks --accept
+
+assignments: $(VENV)/.teach  ## Renew the student copies from instructor/
+	$(BIN)/python instructor/release.py
 
 benchmarks: $(VENV)/.dev
 	for name in mlbtc cfdl inner_solvers memory reading; do $(BIN)/python -m benchmarks.$$name || exit; done

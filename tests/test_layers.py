@@ -3,7 +3,8 @@ from pathlib import Path
 
 import mlrepro
 
-LAYERS = "resources arrays labels metrics stats datasets models experiments report userdata notebooks commands cli"
+LAYERS = """resources arrays labels metrics stats datasets models experiments report userdata
+notebooks commands cli"""
 
 
 def test_imports_run_one_way():

@@ -41,11 +41,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_parameter_argument(parser)
     add("--out", type=Path, default=Path("mlrepro-out"), metavar="DIR", help="default: %(default)s")
     add("--jobs", type=int, metavar="N", help="notebooks at a time")
-    add("--accept", action="store_true", help="replace the checkout's notebooks and figures")
+    add(
+        "--accept",
+        action="store_true",
+        help="replace the checkout's notebooks, figures and findings",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
-    from mlrepro import notebooks  # papermill is slow to import
+    from mlrepro import notebooks  # these two are slow to import
+    from mlrepro.report.headline import with_current_figures
 
     if args.accept and (args.parameter or not IS_CHECKOUT):
         raise ValueError("--accept works in a checkout only, and without parameters.")
@@ -60,5 +65,9 @@ def run(args: argparse.Namespace) -> int:
             for path in (executed, *(figure.relative_to(args.out) for figure in figures)):
                 (ROOT / path).parent.mkdir(exist_ok=True)
                 shutil.copyfile(args.out / path, ROOT / path)
+        if any(execution.target.startswith("00") for execution in executions):
+            readme = ROOT / "README.md"
+            text = with_current_figures(readme.read_text(encoding="utf-8"))
+            readme.write_text(text, encoding="utf-8", newline="\n")
     print(f"Executed {len(executions)} notebooks into {ROOT if args.accept else args.out}.")
     return 0

@@ -43,8 +43,9 @@ def jobs_of(table: pd.DataFrame) -> list[Job]:
     return [Job(*row) for row in table[KEY].itertuples(index=False)]
 
 
-def load_results(study: str, folder: Path = STORED) -> pd.DataFrame:
+def load_results(study: str, folder: Path | None = None) -> pd.DataFrame:
     """A study's rows: by default, those stored with the project."""
+    folder = folder or STORED
     notes = folder / f"{study}.json"
     if notes.exists() and json.loads(notes.read_bytes())["format_version"] > FORMAT_VERSION:
         raise ValueError(f"{notes} was written by a newer mlrepro; upgrade to read it.")
@@ -59,10 +60,10 @@ class StoredCounts(Counts):
     has_twin: np.ndarray = field(repr=False)
 
 
-def load_counts(study: str, folder: Path = STORED) -> dict[Job, StoredCounts]:
+def load_counts(study: str, folder: Path | None = None) -> dict[Job, StoredCounts]:
     """The tp, fp and fn of each test row and each label, for every fit of a study."""
     arrays: dict[Job, dict[str, np.ndarray]] = {}
-    with np.load(folder / f"{study}-counts.npz") as archive:
+    with np.load((folder or STORED) / f"{study}-counts.npz") as archive:
         for key, array in archive.items():
             dataset, method, split, setting, name = key.split("|")
             job = Job(dataset, method, int(split), setting)
@@ -70,8 +71,9 @@ def load_counts(study: str, folder: Path = STORED) -> dict[Job, StoredCounts]:
     return {job: StoredCounts(**named) for job, named in arrays.items()}
 
 
-def load_whole(study: str, folder: Path = STORED) -> dict[Job, Result]:
+def load_whole(study: str, folder: Path | None = None) -> dict[Job, Result]:
     """Everything that `save_results` wrote; nothing, if it wrote nothing."""
+    folder = folder or STORED
     if not (folder / f"{study}.csv").exists():
         return {}
     table = load_results(study, folder)

@@ -43,6 +43,7 @@ def curve(name: str, metric: str) -> pd.DataFrame:
 def threshold_grids(value: str) -> dict[str, pd.DataFrame]:
     """For each set, a column's mean over the grid of both thresholds."""
     table = varying("entropy_fraction", "size_fraction")
+    table = table.query("entropy_fraction < 1 and size_fraction < 1")  # the rest have no tree
     return {
         name: rows.pivot_table(value, "entropy_fraction", "size_fraction").rename_axis(
             index="Hₜ / H(root)", columns="Cₜ / n"

@@ -95,7 +95,11 @@ def _tick(value: Any) -> str:
 
 
 def heat_panels(
-    tables: Tables, form: str | None = ".2f", columns: int = 3, height: float = 2.4
+    tables: Tables,
+    form: str | None = ".2f",
+    columns: int = 3,
+    height: float = 2.4,
+    heading: str = "",
 ) -> Figure:
     """A heat map of each table, with its values in the format `form`, or else a colour bar.
 
@@ -120,4 +124,6 @@ def heat_panels(
         ax.tick_params(length=0, labelsize=9)
         ax.tick_params(axis="y", rotation=0)
         ax.tick_params(axis="x", rotation=90 if max(len(str(c)) for c in table) > 5 else 0)
+    if heading:
+        figure.suptitle(heading, size=11)
     return figure

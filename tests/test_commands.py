@@ -1,0 +1,90 @@
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from mlrepro import notebooks
+from mlrepro.cli import main
+from mlrepro.commands import reproduce
+from mlrepro.experiments import store
+from mlrepro.experiments.jobs import Job
+from mlrepro.experiments.studies import STUDIES
+
+ONE_FIT = Job("yeast", "mlbtc", 0)
+
+
+@pytest.fixture
+def small(monkeypatch, tmp_path):
+    """The main job, cut down to one real fit and no notebook, with no set but Yeast."""
+    study = replace(STUDIES["mlbtc"], jobs=[ONE_FIT, Job("flags", "mlbtc", 0)])
+    monkeypatch.setattr(reproduce, "STUDIES", {"mlbtc": study})
+    monkeypatch.setattr(notebooks, "execute_all", lambda *_: [])
+    monkeypatch.delenv("MLREPRO_DATA", raising=False)
+    monkeypatch.setenv("MLREPRO_CACHE", str(tmp_path / "cache"))
+    return ["reproduce", "--out", str(tmp_path), "--jobs", "1"]
+
+
+@pytest.fixture
+def stored(monkeypatch, tmp_path):
+    """A copy of the stored results, in their place."""
+    copy = shutil.copytree(store.STORED, tmp_path / "stored")
+    monkeypatch.setattr(store, "STORED", copy)
+    return copy
+
+
+def test_it_ends_with_the_table_what_was_left_out_and_the_verdict(small, capsys):
+    assert main(small) == 0
+    printed = capsys.readouterr().out
+    assert "ours, blog variant" in printed
+    assert "Not recomputed, as the data is not on this machine: flags." in printed
+    assert "Verdict: VERIFIED. 1 of the 2 stored rows" in printed
+
+
+def test_a_missing_set_fails_the_full_run(small, capsys):
+    assert main([*small, "--full"]) == 1
+    assert "Missing data set: flags" in capsys.readouterr().out
+
+
+def test_a_changed_stored_cell_is_named(small, stored, capsys):
+    results = store.load_whole("mlbtc")
+    results[ONE_FIT].columns["micro_f1"] += 0.01
+    store.save_results("mlbtc", results, stored)
+    assert main(small) == 1
+    assert "Mismatch in mlbtc: mlbtc on yeast, split 0: micro_f1 is" in capsys.readouterr().out
+
+
+def test_a_failed_notebook_fails_the_run(small, monkeypatch, capsys):
+    monkeypatch.setattr(notebooks, "execute_all", lambda *_: ["03.ipynb failed in cell [2]"])
+    assert main(small) == 1
+    assert "03.ipynb failed in cell [2]" in capsys.readouterr().out
+
+
+def test_only_accept_replaces_stored_rows_and_it_keeps_the_others(stored, tmp_path):
+    job, results = Job("yeast", "mlknn", 0), store.load_whole("mlbtc-controls")
+    right = results[job].columns["micro_f1"]
+    results[job].columns["micro_f1"] = 0
+    store.save_results("mlbtc-controls", results, stored)
+    command = ["run", "mlbtc-controls", "--dataset", "yeast", "--out", str(tmp_path / "out")]
+    for options, expected in (([], 0), (["--accept"], right)):
+        assert main(command + options) == 0
+        after = store.load_whole("mlbtc-controls")
+        assert after[job].columns["micro_f1"] == expected
+        assert [r.counts for r in after.values()] == [r.counts for r in results.values()]
+
+
+@pytest.mark.parametrize(
+    ("words", "named"),
+    [
+        ("reproduce -p datset yeast", "Unknown notebook parameter 'datset'"),
+        ("notebooks 99", "'99'"),
+        ("run mlbtc --dataset scene", "no dataset 'scene'"),
+        ("run mlbtc --method cfdl", "no method 'cfdl'"),
+        ("run mlbtc --dataset yelp-misread --method mlbtc", "does not run"),
+        ("run mlbtc --search grid", "--search grid"),
+        ("run mlbtc --jobs 0", "at least 1"),
+    ],
+)
+def test_a_wrong_argument_gets_one_sentence(words, named, capsys):
+    assert main(words.split()) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert named in line
