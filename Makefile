@@ -37,11 +37,12 @@ lock:  ## Needs uv; add UPGRADE=--upgrade to move the pins
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet $(UPGRADE) -o requirements.lock
 
-$(BIN)/python:
+$(VENV)/created:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "mlrepro needs Python 3.11 or later; try make PYTHON=python3.11")'
 	$(PYTHON) -m venv $(VENV)
+	@touch $@
 
 # A stamp file for each extra, so that a target installs only what it needs, and only once.
-$(VENV)/.%: pyproject.toml requirements.lock | $(BIN)/python
+$(VENV)/.%: pyproject.toml requirements.lock | $(VENV)/created
 	$(BIN)/python -m pip install --quiet -c requirements.lock -e '.$(if $(filter core,$*),,[$*])'
 	@touch $@

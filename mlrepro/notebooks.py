@@ -4,6 +4,7 @@ import ast
 import base64
 import logging
 import re
+import shutil
 import subprocess
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -16,13 +17,13 @@ import papermill
 from joblib import cpu_count
 from jupyter_client import AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpecManager
-from nbclient.exceptions import DeadKernelError
 
 from mlrepro.experiments.progress import progress
 from mlrepro.experiments.studies import CFDL_SETS, MLBTC_SETS
-from mlrepro.resources import NOTEBOOKS
+from mlrepro.resources import NOTEBOOKS, ROOT
 
 PER_DATASET = {"10": MLBTC_SETS, "11": CFDL_SETS}
+MARKER = ".written-by-mlrepro"
 
 
 class NotebookFailed(ValueError):
@@ -36,6 +37,11 @@ class Execution:
     source: Path
     target: str
     parameters: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def number(self) -> str:
+        """The two digits that start the source's name."""
+        return self.source.name[:2]
 
 
 class _ThisPython(AsyncKernelManager):
@@ -78,11 +84,19 @@ def plan(
         raise ValueError(
             f"Unknown notebook parameter {unknown[0]!r}; the known ones are: {', '.join(known)}."
         )
+    sets = {source: PER_DATASET.get(source.name[:2], ()) for source in declared}
+    offered = dict.fromkeys(name for names in sets.values() for name in names)
+    if "dataset" in parameters and str(parameters["dataset"]) not in offered:
+        raise ValueError(
+            f"dataset must be one of {', '.join(offered)}; not {parameters['dataset']!r}."
+        )
     executions = []
     for source, defaults in declared.items():
         given = {name: value for name, value in parameters.items() if name in defaults}
+        if given.get("dataset") not in sets[source]:  # only the other study has this set
+            given.pop("dataset", None)
         executions.append(Execution(source, source.name, given))
-        for dataset in () if "dataset" in given else PER_DATASET.get(source.name[:2], ()):
+        for dataset in () if "dataset" in parameters else sets[source]:
             target = f"per_dataset/{source.stem.removesuffix('_one_dataset')}_{dataset}.ipynb"
             executions.append(Execution(source, target, given | {"dataset": dataset}))
     return executions
@@ -108,22 +122,44 @@ def execute(execution: Execution, out: Path) -> Path:
         raise NotebookFailed(
             f"{execution.target} failed in cell [{error.exec_count}]: {error.ename}: {error.evalue}"
         ) from None
-    except DeadKernelError:
-        raise NotebookFailed(f"{execution.target} failed: its kernel died.") from None
+    except RuntimeError as error:  # the kernel died, or never started
+        raise NotebookFailed(f"{execution.target} failed: {error}") from None
     _drop_run_metadata(notebook)
     if "/" in execution.target:
         for cell in notebook.cells:
             if cell.cell_type == "markdown":  # links now start one folder deeper
                 cell.source = re.sub(r"\]\((?!https?:|#)", "](../", cell.source)
     nbformat.write(notebook, target)
-    _save_figures(notebook, out / "figures", prefix=execution.source.name[:2])
+    _save_figures(notebook, out / "figures", execution.number)
     return target
+
+
+def claim_folder(executions: list[Execution], out: Path) -> None:
+    """Mark `out/notebooks` as ours to overwrite, unless it holds notebooks of the user's."""
+    folder = out / "notebooks"
+    if not (folder / MARKER).exists():
+        for path in (folder / execution.target for execution in executions):
+            if path.exists():
+                raise ValueError(f"That would overwrite {path}; choose another --out.")
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / MARKER).write_text("mlrepro overwrites the notebooks here. Edit a copy.\n")
+
+
+def accept(executions: list[Execution], out: Path) -> None:
+    """Put executed notebooks, and their figures, in place of the checkout's."""
+    for number in {execution.number for execution in executions}:
+        for stale in (ROOT / "figures").glob(f"{number}_*.png"):
+            stale.unlink()
+    for execution in executions:
+        target = NOTEBOOKS / execution.target
+        target.parent.mkdir(exist_ok=True)
+        shutil.copyfile(out / "notebooks" / execution.target, target)
+        _save_figures(nbformat.read(target, as_version=4), ROOT / "figures", execution.number)
 
 
 def execute_all(executions: list[Execution], out: Path, cores: int | None = None) -> list[str]:
     """Execute notebooks side by side, and return the failures."""
-    if (out / "notebooks").resolve() in {execution.source.parent for execution in executions}:
-        raise ValueError("That would overwrite the source notebooks; choose another --out.")
+    claim_folder(executions, out)
     workers = cores if cores and cores > 0 else min(cpu_count(), 8)
     pool, failures = ThreadPoolExecutor(workers), []
     try:

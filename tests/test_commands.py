@@ -64,18 +64,21 @@ def test_only_accept_replaces_stored_rows_and_it_keeps_the_others(stored, tmp_pa
     right = results[job].columns["micro_f1"]
     results[job].columns["micro_f1"] = 0
     store.save_results("mlbtc-controls", results, stored)
+    (stored / "mlbtc-controls.json").write_text('{"format_version": 1, "hardware": "another"}')
     command = ["run", "mlbtc-controls", "--dataset", "yeast", "--out", str(tmp_path / "out")]
     for options, expected in (([], 0), (["--accept"], right)):
         assert main(command + options) == 0
         after = store.load_whole("mlbtc-controls")
         assert after[job].columns["micro_f1"] == expected
         assert [r.counts for r in after.values()] == [r.counts for r in results.values()]
+    assert '"another"' in (stored / "mlbtc-controls.json").read_text()
 
 
 @pytest.mark.parametrize(
     ("words", "named"),
     [
         ("reproduce -p datset yeast", "Unknown notebook parameter 'datset'"),
+        ("reproduce -p dataset scene", "not 'scene'"),
         ("notebooks 99", "'99'"),
         ("run mlbtc --dataset scene", "no dataset 'scene'"),
         ("run mlbtc --method cfdl", "no method 'cfdl'"),

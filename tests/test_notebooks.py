@@ -74,3 +74,16 @@ def test_a_failing_claim_is_named(tmp_path):
     )
     (failure,) = notebooks.execute_all(notebooks.plan(folder=tmp_path), tmp_path / "out")
     assert re.match(r"50_trial.ipynb failed in cell \[3\].*no longer holds: It is big", failure)
+
+
+def test_a_users_notebook_is_never_overwritten(tmp_path):
+    (mine := tmp_path / "notebooks").mkdir()
+    (mine / PLANNED[0].target).write_text("my work")
+    with pytest.raises(ValueError, match="would overwrite"):
+        notebooks.execute_all(PLANNED[:1], tmp_path)
+    assert (mine / PLANNED[0].target).read_text() == "my work"
+
+
+def test_a_data_set_goes_to_the_notebooks_that_have_it():
+    given = {e.number: e.parameters for e in notebooks.plan(("1",), {"dataset": "flags"})}
+    assert given == {"10": {"dataset": "flags"}, "11": {}}

@@ -2,7 +2,6 @@
 
 import argparse
 import ast
-import shutil
 import sys
 from pathlib import Path
 from typing import Any
@@ -59,13 +58,8 @@ def run(args: argparse.Namespace) -> int:
         print(*failures, sep="\n", file=sys.stderr)
         return 1
     if args.accept:
-        for execution in executions:
-            executed = Path("notebooks", execution.target)
-            figures = (args.out / "figures").glob(f"{execution.source.name[:2]}_*.png")
-            for path in (executed, *(figure.relative_to(args.out) for figure in figures)):
-                (ROOT / path).parent.mkdir(exist_ok=True)
-                shutil.copyfile(args.out / path, ROOT / path)
-        if any(execution.target.startswith("00") for execution in executions):
+        notebooks.accept(executions, args.out)
+        if any(execution.number == "00" for execution in executions):
             readme = ROOT / "README.md"
             text = with_current_figures(readme.read_text(encoding="utf-8"))
             readme.write_text(text, encoding="utf-8", newline="\n")

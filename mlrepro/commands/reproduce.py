@@ -8,7 +8,7 @@ from mlrepro.commands.run import add_computing_arguments, check_out
 from mlrepro.experiments import store
 from mlrepro.experiments.runner import Run, run_study
 from mlrepro.experiments.studies import STUDIES
-from mlrepro.experiments.verify import mismatches
+from mlrepro.experiments.verify import count_mismatches, mismatches
 from mlrepro.report import comparison
 from mlrepro.report.text import listed
 
@@ -27,12 +27,15 @@ def run(args: argparse.Namespace) -> int:
     start = time.monotonic()
     check_out(args.out)
     executions = notebooks.plan(parameters=given_parameters(args))
+    notebooks.claim_folder(executions, args.out)
     runs, problems = {}, []
     for name, whole in STUDIES.items():
         study = whole if args.full else whole.where(whole.is_quick)
         runs[name] = done = run_study(study, args.out, args.jobs, args.scheduler, resume=args.full)
         problems += [f"Failed fit in {name}: {job}: {why}" for job, why in done.failures.items()]
         wrong = mismatches(done.results, store.load_results(name))
+        if study.keeps_counts:
+            wrong += count_mismatches(done.results, store.load_counts(name))
         problems += [f"Mismatch in {name}: {mismatch}" for mismatch in wrong]
     problems += [
         f"Notebook {failure}" for failure in notebooks.execute_all(executions, args.out, args.jobs)

@@ -51,6 +51,10 @@ def run(args: argparse.Namespace) -> int:
             f"{len(outcome.results)} of {len(study.jobs)} rows ({outcome.resumed} resumed) "
             f"are in {args.out / f'{study.name}.csv'}."
         )
+        if len(study.jobs) < len(whole.jobs):
+            print(
+                "That table has this selection only; other saved fits stay ready for a wider run."
+            )
     if outcome.failures or outcome.missing_sets:
         print(
             f"Incomplete: {len(outcome.failures)} fits failed and {len(outcome.missing_sets)} "
@@ -59,7 +63,5 @@ def run(args: argparse.Namespace) -> int:
         )
         return 1
     if args.accept:
-        merged = store.load_whole(study.name) | outcome.results
-        ordered = {job: merged[job] for job in whole.jobs if job in merged}
-        print(f"Stored in {store.save_results(study.name, ordered, store.STORED)}.")
+        print(f"Stored in {store.accept_results(study.name, outcome.results, whole.jobs)}.")
     return 0

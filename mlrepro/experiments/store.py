@@ -4,7 +4,7 @@ import io
 import json
 import os
 import platform
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -92,7 +92,7 @@ def save_results(study: str, results: Mapping[Job, Result], folder: Path) -> Pat
     path = folder / f"{study}.csv"
     text = table.to_csv(index=False, float_format="%.10g", lineterminator="\n")
     write_atomically(path, text.encode())
-    write_atomically(path.with_suffix(".json"), (json.dumps(_notes(), indent=2) + "\n").encode())
+    _write_notes(path.with_suffix(".json"), _notes())
     arrays: dict[str, Any] = {
         "|".join(map(str, (*job, name))): np.array(values, dtype=np.int32)
         for job, result in results.items()
@@ -102,6 +102,23 @@ def save_results(study: str, results: Mapping[Job, Result], folder: Path) -> Pat
         np.savez_compressed(archive := io.BytesIO(), **arrays)
         write_atomically(folder / f"{study}-counts.npz", archive.getvalue())
     return path
+
+
+def accept_results(study: str, results: Mapping[Job, Result], jobs: Sequence[Job]) -> Path:
+    """Put `results` in place of the same stored rows, and keep the rest of the study's `jobs`."""
+    merged, notes = load_whole(study) | dict(results), STORED / f"{study}.json"
+    kept = any(job in merged and job not in results for job in jobs)
+    before = json.loads(notes.read_bytes()) if kept else {}
+    path = save_results(study, {job: merged[job] for job in jobs if job in merged}, STORED)
+    # The rows that were kept may come from other libraries or hardware.
+    others = [run for run in (*before.pop("other_runs", []), before) if run and run != _notes()]
+    if others:
+        _write_notes(notes, _notes() | {"other_runs": others})
+    return path
+
+
+def _write_notes(path: Path, notes: Mapping[str, Any]) -> None:
+    write_atomically(path, (json.dumps(notes, indent=2) + "\n").encode())
 
 
 def _notes() -> dict[str, Any]:

@@ -1,14 +1,18 @@
 """Comparing recomputed rows with the stored ones, cell by cell."""
 
 from collections.abc import Mapping
+from numbers import Real
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from mlrepro.experiments.jobs import Job, Result
 from mlrepro.experiments.store import KEY, jobs_of
+from mlrepro.metrics import Counts
 
 TOLERANCE = 0.002
+COUNT_SHARE = 0.02
 
 
 class Mismatch(NamedTuple):
@@ -44,12 +48,24 @@ def mismatches(results: Mapping[Job, Result], stored: pd.DataFrame) -> list[Mism
         if job not in rows:
             found.append(Mismatch(job, "the row", "none", "computed"))
             continue
-        for column, new in result.columns.items():
-            old = rows[job].get(column)
-            if isinstance(new, str) or pd.isna(old):
-                agrees = new == old
+        row = {column: value for column, value in rows[job].items() if not pd.isna(value)}
+        for column in row | result.columns:
+            old, new = row.get(column), result.columns.get(column)
+            if isinstance(new, Real) and isinstance(old, Real):
+                agrees = abs(float(new) - float(old)) <= tolerance(job, row, column)
             else:
-                agrees = abs(new - old) <= tolerance(job, rows[job], column)
+                agrees = new == old
             if not (agrees or column.endswith("seconds")):
                 found.append(Mismatch(job, column, old, new))
+    return found
+
+
+def count_mismatches(results: Mapping[Job, Result], stored: Mapping[Job, Counts]) -> list[Mismatch]:
+    """The arrays of counts that differ from the stored ones by more than a few flipped labels."""
+    found = []
+    for job, result in results.items():
+        for name, new in result.counts.items():
+            old = getattr(stored.get(job), name, np.empty(0))
+            if np.shape(new) != old.shape or np.abs(new - old).sum() > 2 + COUNT_SHARE * old.sum():
+                found.append(Mismatch(job, f"the array {name}", "another", "recomputed"))
     return found

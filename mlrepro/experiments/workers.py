@@ -1,6 +1,7 @@
 """Computing jobs in this process, on this machine's cores, or on a Dask cluster."""
 
 import os
+import sys
 import threading
 import time
 import warnings
@@ -81,6 +82,8 @@ def on_cluster(
         ) from None
 
     with Client(address, set_as_default=False) as client, warnings.catch_warnings():
+        if not client.nthreads():
+            print(f"\nThe scheduler at {address} has no worker; waiting for one.", file=sys.stderr)
         warnings.filterwarnings("ignore", "Sending large graph")
         # Submitted rather than scattered, so the scheduler can restore it after losing a worker.
         sent = {name: client.submit(_same, dataset, pure=False) for name, dataset in data.items()}

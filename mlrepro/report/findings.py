@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from mlrepro.experiments.studies import MISREAD
+from mlrepro.experiments.studies import CFDL_METHODS, CFDL_SETS, MISREAD
 from mlrepro.report import cfdl_results, comparison, controls, mlbtc_parameters
 from mlrepro.report.audit import audit_row
 from mlrepro.report.published import published_by
@@ -128,7 +128,7 @@ def tree_claims() -> list[Finding]:
 
 def cfdl_comparison_claims() -> list[Finding]:
     """The three claims of the CFDL paper's comparison."""
-    ranks, cd = cfdl_results.rank_table(), critical_difference(5, 6)
+    ranks, cd = cfdl_results.rank_table(), critical_difference(len(CFDL_METHODS), len(CFDL_SETS))
     f1, exact = ranks.drop(columns="subset accuracy"), ranks["subset accuracy"]
     place = f1.rank(method="min").loc["CFDL"].astype(int)
     behind = exact - exact["CFDL"]

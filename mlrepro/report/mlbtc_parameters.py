@@ -6,19 +6,15 @@ from typing import Any
 import pandas as pd
 
 from mlrepro.experiments.jobs import format_setting, parse_setting
+from mlrepro.experiments.methods import METHODS
 from mlrepro.experiments.store import load_results
 from mlrepro.experiments.studies import ABLATIONS, PARAMETER_SETS, UNSAID_SETTINGS
 from mlrepro.report.comparison import REPRODUCED, verdict
 from mlrepro.report.published import PAPER_COLUMNS, published_by
 
-DEFAULTS: dict[str, Any] = {
-    "entropy_fraction": 0.1,
-    "size_fraction": 0.1,
-    "imbalance_ratio": 10,
-    "leaf_k": 10,
-    "router_k": 1,
-    "scaling": "min-max",
-}
+METHOD = METHODS["mlbtc"]
+#: The paper variant's `imbalance_ratio=None` stands for 10.
+DEFAULTS = METHOD.estimator.get_params() | {"imbalance_ratio": 10, "scaling": METHOD.scaling}
 TARGETS = ["HL", "MacF1", "MicF1"]
 
 

@@ -3,7 +3,7 @@ import pytest
 from mlrepro.experiments import store
 from mlrepro.experiments.jobs import Job, Result
 from mlrepro.experiments.studies import STUDIES
-from mlrepro.experiments.verify import mismatches
+from mlrepro.experiments.verify import count_mismatches, mismatches
 from mlrepro.metrics import SET_METRICS, score_counts
 
 
@@ -44,3 +44,17 @@ def test_verification_names_each_differing_cell(change, named):
 def test_a_row_that_is_not_stored_is_a_mismatch():
     (found,) = mismatches({JOB._replace(split=1): Result(ROW)}, store.as_table({JOB: Result(ROW)}))
     assert str(found) == "mlknn on yeast, split 1: the row is computed, but none is stored"
+
+
+def test_a_column_that_is_no_longer_computed_is_a_mismatch():
+    found = mismatches({JOB: Result({})}, store.as_table({JOB: Result(ROW)}))
+    assert [mismatch.column for mismatch in found] == ["micro_f1", "chosen", "test_rows", "depth"]
+
+
+def test_counts_are_verified_too():
+    job, stored = Job("yeast", "mlbtc", 0), store.load_counts("mlbtc")
+    counts = {name: array.tolist() for name, array in vars(stored[job]).items()}
+    assert count_mismatches({job: Result({}, counts)}, stored) == []
+    counts["by_label"][0].reverse()
+    (found,) = count_mismatches({job: Result({}, counts)}, stored)
+    assert found.column == "the array by_label"
