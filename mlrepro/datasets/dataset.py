@@ -4,9 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from mlrepro.arrays import Matrix, tidy
-
-__all__ = ["Dataset", "Matrix", "tidy"]
+from mlrepro.arrays import Matrix
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -3,7 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from mlrepro.datasets.dataset import Dataset, Matrix, tidy
+from mlrepro.arrays import Matrix, tidy
+from mlrepro.datasets.dataset import Dataset
 
 
 def describe(data: Dataset) -> dict[str, float]:

@@ -51,7 +51,8 @@ def run_study(
         except DatasetUnavailable as error:
             run.missing_sets[name] = str(error)
 
-    inputs = {name: code + data_fingerprint(dataset) for name, dataset in data.items()}
+    procedure = code + study.protocol.__name__
+    inputs = {name: procedure + data_fingerprint(dataset) for name, dataset in data.items()}
     paths = {
         job: out / "fits" / study.name / _file_name(job, inputs[job.dataset])
         for job in study.jobs

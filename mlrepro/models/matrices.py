@@ -97,7 +97,12 @@ def ridge_solver(X: Matrix, rho: float) -> Callable[[np.ndarray], np.ndarray]:
     """The map B ↦ (XᵀX + ρI)⁻¹B, through the smaller of XᵀX and XXᵀ."""
     n, d = X.shape
     gram = dense(X.T @ X) if d <= n else row_products(X)
-    factor = linalg.cho_factor(gram + rho * np.eye(len(gram)))
+    try:
+        factor = linalg.cho_factor(gram + rho * np.eye(len(gram)))
+    except linalg.LinAlgError:
+        raise ValueError(
+            f"The features are too large for a ridge of {rho:g} to steady them; scale them first."
+        ) from None
     if d <= n:
         return lambda B: linalg.cho_solve(factor, B, check_finite=False)
     return lambda B: (B - X.T @ linalg.cho_solve(factor, X @ B, check_finite=False)) / rho

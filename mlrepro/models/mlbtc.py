@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
@@ -130,7 +131,7 @@ class MLBTC(ProbabilityClassifier):
         for node, model in zip(
             learners, fit_parts(fit_node_model, parts, self.n_jobs), strict=True
         ):
-            node.model = model
+            node.model, node.trained_on_sparse = model, sparse.issparse(X)
 
     def _grow(self, Y: np.ndarray, rng: np.random.Generator) -> list[Node]:
         nodes: list[Node] = []

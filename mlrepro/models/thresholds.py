@@ -81,6 +81,8 @@ class Thresholded(MultiLabelClassifier):
         else:
             self._require("threshold", least=-np.inf)
         self._require_choice("metric", SET_METRICS)
+        if self.cv is not None:
+            self._require("cv", least=2, whole=True)
         Y = as_label_matrix(y)
         # X goes to the estimator unchecked: a pipeline may take text or missing values.
         self.estimator_ = clone(self.estimator).fit(X, Y)

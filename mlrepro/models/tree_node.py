@@ -31,6 +31,7 @@ class Node:
     label_frequencies: np.ndarray = field(repr=False)
     children: list[int] = field(default_factory=list)
     model: Any = field(default=None, repr=False)
+    trained_on_sparse: bool = field(default=False, repr=False)
 
     @property
     def size(self) -> int:
@@ -45,15 +46,19 @@ class Node:
 
     def route(self, X: Matrix) -> np.ndarray:
         """For each row, the side of this split that it takes: 0 or 1."""
-        return self.model.predict(_readable(self.model, X))
+        return self.model.predict(self._as_in_training(X))
 
     def label_probabilities(self, X: Matrix) -> np.ndarray:
         """This leaf's answer for each row."""
         scores = np.tile(self.label_frequencies, (X.shape[0], 1))
         if self.model is not None:
             learnt = _learnt_labels(self.model, self.label_frequencies)
-            scores[:, learnt] = label_scores(self.model, _readable(self.model, X))
+            scores[:, learnt] = label_scores(self.model, self._as_in_training(X))
         return scores
+
+    def _as_in_training(self, X: Matrix) -> Matrix:
+        """scikit-learn's SVC, for one, refuses sparse rows once it has learnt from dense ones."""
+        return _readable(self.model, X) if self.trained_on_sparse else dense(X)
 
 
 def fit_node_model(model: Any, X: Matrix, target: np.ndarray) -> Any:

@@ -116,3 +116,8 @@ def test_scalers():
     np.testing.assert_allclose(Scaler("z-score").fit_transform(X), z)
     unit = z / np.linalg.norm(z, axis=1, keepdims=True)
     np.testing.assert_allclose(Scaler("unit-rows").fit_transform(X), unit)
+
+
+def test_features_too_large_for_the_ridge_are_named():
+    with pytest.raises(ValueError, match="scale them first"):
+        ridge_solver(np.full((4, 2), 2.0**60), 1.0)

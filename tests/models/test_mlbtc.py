@@ -156,3 +156,10 @@ def test_the_mlp_is_scikit_learns(density, rows, epochs):
     for dtype, tolerance in (("float64", 1e-9), ("float32", 5e-3)):
         ours = ShallowMLP(max_epochs=epochs, dtype=dtype, random_state=1).fit(X, Y)
         np.testing.assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=tolerance)
+
+
+def test_a_router_trained_on_dense_rows_routes_a_row_of_zeros():
+    X, Y = from_label_sets({"10": 40, "01": 40})
+    tree = MLBTC(svm_router=SVC()).fit(X, Y)
+    row = np.zeros((1, X.shape[1]))
+    np.testing.assert_array_equal(tree.predict(row), tree.predict(np.vstack([row, X]))[:1])

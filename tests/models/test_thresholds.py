@@ -65,3 +65,9 @@ def test_a_pipeline_may_take_missing_values():
 def test_a_wrong_parameter_is_named(wrong):
     with pytest.raises(ValueError, match=next(iter(wrong))):
         Thresholded(MLkNN(), **wrong).fit(X, Y)
+
+
+@pytest.mark.parametrize("cv", [1, 2.5, "3"])
+def test_inner_folds_must_be_a_count(cv):
+    with pytest.raises(ValueError, match="cv must be an integer of at least 2"):
+        Thresholded(MLkNN(), cv=cv).fit(X, Y)
