@@ -33,7 +33,10 @@ def tree(name: str) -> None:
     routers = MLBTC("blog", small_leaf=Prior(), low_entropy_leaf=Prior())
     ours = seconds(lambda: whole.fit(X, Y))
     report(f"{name}, plain / ours", plain + plain_leaves, ours, TARGETS.get(name, ""))
-    report(f"{name}, splits and routers alone", plain, seconds(lambda: routers.fit(X, Y)), "50×")
+    for cap in (routers.kernel_memory_mb, 1024):
+        routers.set_params(kernel_memory_mb=cap)
+        ours = seconds(lambda: routers.fit(X, Y))
+        report(f"{name}, splits and routers alone, kernel cap {cap} MB", plain, ours, "50×")
 
 
 def mlknn(name: str) -> None:
