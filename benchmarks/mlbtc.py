@@ -27,8 +27,11 @@ def tree(name: str) -> None:
         root = plain_blog.grow(X, Y)
         leaves.extend(node for node in plain_blog.depth_first(root) if not node.children)
 
-    plain = seconds(plain_splits)
-    plain_leaves = seconds(lambda: [plain_blog.fit_leaf(leaf, X, Y) for leaf in leaves])
+    def plain_mlps() -> None:
+        for leaf in leaves:
+            plain_blog.fit_leaf(leaf, X, Y)
+
+    plain, plain_leaves = seconds(plain_splits), seconds(plain_mlps)
     whole = MLBTC("blog", random_state=0)
     routers = MLBTC("blog", small_leaf=Prior(), low_entropy_leaf=Prior())
     ours = seconds(lambda: whole.fit(X, Y))
