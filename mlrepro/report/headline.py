@@ -53,9 +53,9 @@ def leaderboard_sentence() -> str:
     gain = (matched - own).drop(columns="Prior").mean(axis=None)
     leaders = listed(mean_ranks(matched).index[:3])
     return (
-        f"Of thirteen untuned methods on seven sets, {leaders} rank "
-        "best in micro F1 once each threshold matches the training cardinality. That alone adds "
-        f"{gain:.3f} on average. Seven sets separate few of the methods."
+        f"Of {own.shape[1]} untuned methods on {len(own)} sets, the best mean ranks in micro F1 "
+        f"belong to {leaders}, once each threshold matches the training cardinality. That alone "
+        f"adds {gain:.3f} on average. So few sets separate few of the methods."
     )
 
 

@@ -123,7 +123,9 @@ def heat_panels(
         ax.set_title(title)
         ax.tick_params(length=0, labelsize=9)
         ax.tick_params(axis="y", rotation=0)
-        ax.tick_params(axis="x", rotation=90 if max(len(str(c)) for c in table) > 5 else 0)
+        longest = max(len(str(name)) for name in table)
+        crowded = longest > 5 and longest * table.shape[1] * len(axes) > 70
+        ax.tick_params(axis="x", rotation=90 if crowded else 0)
     if heading:
         figure.suptitle(heading, size=11)
     return figure

@@ -15,7 +15,7 @@ from mlrepro.userdata.inputs import Source, introduce, read_second, read_trainin
 from mlrepro.userdata.output import check_free, write_csv
 from mlrepro.userdata.pipelines import build_pipeline, check_method, warnings_as_notes
 
-DEFAULT_METHOD = "mlbtc"
+DEFAULT_METHOD = "br"  # on the leaderboard, its scores rank the labels best
 
 
 def predict(
