@@ -65,8 +65,12 @@ def minimise(
             loss, gradient = problem.loss(W)
             move = W - V
             pull = move / step
-            bound = loss_at_V + np.vdot(gradient_at_V, move) + np.vdot(move, pull) / 2
-            if loss <= bound + 1e-13 * abs(bound):  # the margin absorbs rounding
+            # How far the loss bends above its tangent at V.
+            if problem.quadratic:  # from gradients: near a perfect fit, losses differ by rounding
+                bend = np.vdot(gradient - gradient_at_V, move) / 2
+            else:
+                bend = loss - loss_at_V - np.vdot(gradient_at_V, move) - 1e-13 * abs(loss)
+            if bend <= np.vdot(move, pull) / 2:
                 break
             step = step / 2
         else:
@@ -86,7 +90,6 @@ def minimise(
         V = W + push
         if problem.quadratic:  # its gradient is linear, so it extrapolates as W does
             gradient_at_V = gradient + share * (gradient - gradient_before)
-            loss_at_V = loss + (np.vdot(gradient, push) + np.vdot(gradient_at_V, push)) / 2
         else:
             loss_at_V, gradient_at_V = problem.loss(V)
     return Solution(W, np.array(history), False)

@@ -151,3 +151,15 @@ def test_the_shortcut_for_quadratic_losses_takes_the_same_steps():
     problem, start = Objective(X, Y, (1, 1, 1, 1), 1, True).problem(), np.zeros((16, 4))
     short, long = (minimise(replace(problem, quadratic=q), start).history for q in (True, False))
     np.testing.assert_allclose(short, long)
+
+
+def test_the_line_search_survives_a_loss_whose_last_digits_are_lost():
+    exact, start = Objective(X, Y, (1, 1, 1, 1), 1, True).problem(), np.zeros((16, 4))
+
+    def coarse_loss(W):
+        value, gradient = exact.loss(W)
+        return round(value, 2), gradient
+
+    found = minimise(replace(exact, loss=coarse_loss), start, tol=1e-6, max_iter=2000)
+    assert found.converged
+    np.testing.assert_allclose(found.W, minimise(exact, start, tol=1e-8).W, atol=1e-4)
