@@ -25,6 +25,13 @@ def rank_table() -> pd.DataFrame:
     return pd.DataFrame({title: mean_ranks(table) for title, table in score_tables().items()})
 
 
+def leaders_by_split(metric: str) -> pd.Series:
+    """For each method, on how many of the splits, taken singly, no other has a better mean rank."""
+    splits = load_results("cfdl").groupby("split")
+    ranks = pd.DataFrame([mean_ranks(by_method(rows, metric)) for _, rows in splits]).round(9)
+    return ranks.eq(ranks.min(axis=1), axis=0).sum()
+
+
 def rule_effects(metric: str) -> pd.DataFrame:
     """Each other prediction rule's score minus the closed form's, for every set and split."""
     rows = load_results("cfdl").query("method == 'cfdl'").set_index(["dataset", "split"])

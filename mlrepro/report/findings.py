@@ -38,7 +38,7 @@ def published_tables() -> list[Finding]:
     impossible = [name for name, row in published_by("blog").iterrows() if audit_row(row, name)]
     return [
         Finding(
-            "The paper's HL, macro F1 and micro F1",
+            "The ML-BTC paper's HL, macro F1 and micro F1",
             _judge(met[0] > 0.8 * len(paper), met[0] > 0.5 * len(paper)),
             f"{met[0]} of {len(paper)} cells reproduce; ours are better in "
             f"{(paper['verdict'] == comparison.BETTER).sum()} and worse in "
@@ -46,7 +46,7 @@ def published_tables() -> list[Finding]:
             "20",
         ),
         Finding(
-            "The paper's SA, FM, Acc and GM",
+            "The ML-BTC paper's SA, FM, Acc and GM",
             comparison.NOT_COMPARABLE,
             "SA is too high to be exact match; the other three definitions can only be guessed",
             "21",
@@ -117,10 +117,10 @@ def tree_claims() -> list[Finding]:
             "30",
         ),
         Finding(
-            "The tree eases class imbalance",
+            "Blog: the tree eases class imbalance",
             _judge(gain[False] > NEGLIGIBLE),
-            f"it changes F1 by {gain[False]:+.3f} on labels rarer than 5%, and by "
-            f"{gain[True]:+.3f} on the rest",
+            f"against one ML-kNN, it changes F1 by {gain[False]:+.3f} on labels rarer than 5%, "
+            f"and by {gain[True]:+.3f} on the rest",
             "20",
         ),
     ]
@@ -137,8 +137,8 @@ def cfdl_comparison_claims() -> list[Finding]:
         Finding(
             "CFDL ranks first on example, micro and macro F1",
             _judge(*(place == 1)),
-            f"its places among five are {listed(place)}; the best mean ranks belong to "
-            f"{listed(f1.idxmin().unique())}",
+            f"its places among five are {listed(place)}. No two mean ranks differ by more than "
+            f"{(f1.max() - f1.min()).max():.2f}, and a real gap needs {cd:.2f}",
             "22",
         ),
         Finding(

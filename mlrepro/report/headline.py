@@ -55,7 +55,7 @@ def leaderboard_sentence() -> str:
     return (
         f"Of {own.shape[1]} untuned methods on {len(own)} sets, the best mean ranks in micro F1 "
         f"belong to {leaders}, once each threshold matches the training cardinality. That alone "
-        f"adds {gain:.3f} on average. So few sets separate few of the methods."
+        f"adds {gain:.3f} on average. Most gaps between methods are within chance."
     )
 
 

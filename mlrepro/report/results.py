@@ -76,7 +76,7 @@ def choices(table: pd.DataFrame) -> pd.DataFrame:
         chosen = expand(splits, "chosen")
         for name in METHODS[method].grid:
             counts = chosen[name].value_counts().sort_index()
-            rows[TITLES[method], name] = ", ".join(f"{v:.5g} (×{n})" for v, n in counts.items())
+            rows[TITLES[method], name] = ", ".join(f"{v:g} (×{n})" for v, n in counts.items())
     return pd.Series(rows).to_frame("chosen values")
 
 
