@@ -13,6 +13,8 @@ from mlrepro.metrics import Counts
 
 TOLERANCE = 0.002
 COUNT_SHARE = 0.02
+#: MLPs, k-means and logistic regression magnify a processor's rounding enough to flip a label.
+SENSITIVE_METHODS = ("mlbtc-blog", "lift", "br", "cc", "lp", "rakel")
 
 
 class Mismatch(NamedTuple):
@@ -35,9 +37,8 @@ def tolerance(job: Job, stored: Mapping[str, Any], column: str) -> float:
         return TOLERANCE
     if value >= 1 and value == int(value) and column != "coverage":  # a count
         return TOLERANCE
-    # Single-precision MLPs differ in their last digits between processors, which can flip a label.
-    has_mlp = job.method == "mlbtc-blog" or stored.get("mlp_leaves", 0) > 0
-    return (TOLERANCE + has_mlp / stored.get("test_rows", 1)) * max(1, abs(value))
+    may_flip = job.method in SENSITIVE_METHODS or stored.get("mlp_leaves", 0) > 0
+    return (TOLERANCE + may_flip / stored.get("test_rows", 1)) * max(1, abs(value))
 
 
 def mismatches(results: Mapping[Job, Result], stored: pd.DataFrame) -> list[Mismatch]:

@@ -41,6 +41,15 @@ def test_verification_names_each_differing_cell(change, named):
     assert [mismatch.column for mismatch in found] == named
 
 
+@pytest.mark.parametrize(
+    ("method", "flipped", "agrees"), [("lift", 1, True), ("lift", 2, False), ("mlknn", 1, False)]
+)
+def test_only_a_sensitive_method_may_differ_by_one_row(method, flipped, agrees):
+    job, row = JOB._replace(method=method), {"subset_accuracy": 0.5, "test_rows": 100}
+    new = Result(row | {"subset_accuracy": 0.5 + flipped / 100})
+    assert (mismatches({job: new}, store.as_table({job: Result(row)})) == []) == agrees
+
+
 def test_a_row_that_is_not_stored_is_a_mismatch():
     (found,) = mismatches({JOB._replace(split=1): Result(ROW)}, store.as_table({JOB: Result(ROW)}))
     assert str(found) == "mlknn on yeast, split 1: the row is computed, but none is stored"
