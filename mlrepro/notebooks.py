@@ -184,6 +184,8 @@ def _drop_run_metadata(notebook: nbformat.NotebookNode) -> None:
     for cell in notebook.cells:
         tags = cell.metadata.get("tags")
         cell.metadata = {"tags": tags} if tags else {}
+        if "hide-input" in (tags or ()):  # the site reads the tag, and JupyterLab this
+            cell.metadata["jupyter"] = {"source_hidden": True}
         if tags == ["injected-parameters"]:
             cell.id, cell.source = "injected-parameters", cell.source.strip()
         if cell.cell_type == "code":  # where printed text is cut into pieces depends on timing
