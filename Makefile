@@ -44,5 +44,5 @@ $(VENV)/created:
 
 # A stamp file for each extra, so that a target installs only what it needs, and only once.
 $(VENV)/.%: pyproject.toml requirements.lock | $(VENV)/created
-	$(BIN)/python -m pip install --quiet --no-compile -c requirements.lock -e '.$(if $(filter core,$*),,[$*])'
-	@touch $@
+	$(BIN)/python -m pip install --quiet -c requirements.lock -e '.$(if $(filter core,$*),,[$*])'
+	@touch $@ $(VENV)/.core $(if $(filter dev,$*),$(VENV)/.site $(VENV)/.teach)
