@@ -9,8 +9,8 @@ from sklearn.neural_network import MLPClassifier
 from benchmarks.folds import first_fold
 from benchmarks.timing import report, seconds
 from mlrepro import LIFT
-from mlrepro.models.linear_svm import fit_by_interior_point, fit_by_libsvm
-from mlrepro.models.mlp import ShallowMLP
+from mlrepro.models.parts.linear_svm import fit_by_interior_point, fit_by_libsvm
+from mlrepro.models.parts.mlp import ShallowMLP
 
 
 def mlp(name: str, leaf_rows: int) -> None:

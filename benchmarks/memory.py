@@ -9,9 +9,8 @@ import numpy as np
 from benchmarks.folds import first_fold
 from benchmarks.timing import report
 from mlrepro import CFDL, MLBTC, load_dataset
-from mlrepro.experiments.methods import METHODS
-from mlrepro.experiments.protocols import fit_and_score
-from mlrepro.experiments.splits import folds
+from mlrepro.experiments.jobs import Job
+from mlrepro.reproduction.protocols import cross_validation
 
 
 def resident_megabytes(field: str) -> float:
@@ -21,7 +20,7 @@ def resident_megabytes(field: str) -> float:
 
 def fold_of_delicious(method: str) -> float:
     data = load_dataset("delicious")
-    fit_and_score(METHODS[method].pipeline(), data.X, data.Y, folds(len(data.Y))[0])
+    cross_validation(Job(data.name, method, 0), data)
     return resident_megabytes("VmHWM")
 
 

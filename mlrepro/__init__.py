@@ -1,10 +1,15 @@
 """Two multi-label classifiers, ML-BTC and CFDL, with their rivals, metrics and data sets."""
 
+from importlib.metadata import version
+
+from mlrepro import compat
 from mlrepro.datasets import Dataset, load_dataset, read_dataset
+from mlrepro.experiments.evaluation import evaluate
+from mlrepro.experiments.methods import Method
+from mlrepro.experiments.prediction import predict
 from mlrepro.metrics import score_all, score_ranking
 from mlrepro.models import CFDL, LIFT, LLSFDL, MLBTC, MLSF, MLkNN, Thresholded
-from mlrepro.report.audit import audit_row
-from mlrepro.userdata import evaluate, predict
+from mlrepro.reproduction.audit import audit_row
 
 __all__ = [
     "CFDL",
@@ -14,6 +19,7 @@ __all__ = [
     "MLSF",
     "Dataset",
     "MLkNN",
+    "Method",
     "Thresholded",
     "audit_row",
     "evaluate",
@@ -23,3 +29,6 @@ __all__ = [
     "score_all",
     "score_ranking",
 ]
+__version__ = version("mlrepro")
+
+compat.install()

@@ -1,5 +1,6 @@
 """The two forms that a feature matrix takes: a NumPy array, or a SciPy CSR array."""
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,6 +14,13 @@ def dense(X: Matrix) -> np.ndarray:
     return X.toarray() if sparse.issparse(X) else np.asarray(X)
 
 
+def stacked(matrices: Sequence[Matrix]) -> Matrix:
+    """The rows of all, in turn; sparse if any of them is."""
+    if any(map(sparse.issparse, matrices)):
+        return sparse.vstack([sparse.csr_array(matrix) for matrix in matrices], format="csr")
+    return np.vstack(matrices)
+
+
 def tidy(X: Matrix) -> Matrix:
     """`X`, still dense or sparse, in the one float64 layout that all of scikit-learn accepts."""
     if not sparse.issparse(X):
@@ -22,3 +30,12 @@ def tidy(X: Matrix) -> Matrix:
     X.eliminate_zeros()
     X.indices, X.indptr = X.indices.astype(np.int32), X.indptr.astype(np.int32)
     return X
+
+
+def names_or_numbers(names: Sequence[str] | None, count: int, prefix: str) -> list[str]:
+    """The given names, or numbered stand-ins such as y0, y1, …"""
+    if names is None:
+        return [f"{prefix}{index}" for index in range(count)]
+    if len(names) != count:
+        raise ValueError(f"Expected {count} names, but got {len(names)}.")
+    return [str(name) for name in names]

@@ -31,5 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"mlrepro: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
-        print("mlrepro: interrupted.", file=sys.stderr)
+        resumes = getattr(args.command, "RESUMES", False) or getattr(args, "full", False)
+        advice = " The finished fits are saved, and the same command resumes." if resumes else ""
+        print(f"\nmlrepro: interrupted.{advice}", file=sys.stderr)
         return 130

@@ -13,8 +13,9 @@ def as_label_matrix(Y: Any, name: str = "Y") -> np.ndarray:
     Takes 0/1, −1/+1 and booleans, as an array, a sparse matrix or a DataFrame. A vector is one
     label. Anything else raises `ValueError`.
     """
+    # Some of these messages hold the phrases by which scikit-learn's checks know them.
     if Y is None:
-        raise ValueError(f"{name} is None, but a matrix of labels is required.")
+        raise ValueError("Learning or scoring requires y to be passed, but the target y is None.")
     if hasattr(Y, "isna") and np.asarray(Y.isna()).any():
         raise ValueError(f"{name} contains missing labels (NaN).")
     try:
@@ -32,9 +33,10 @@ def as_label_matrix(Y: Any, name: str = "Y") -> np.ndarray:
         if np.isnan(values).any():
             raise ValueError(f"{name} contains missing labels (NaN).")
         found = ", ".join(f"{value:g}" for value in np.unique(values)[:6])
+        kind = "values" if np.array_equal(values, np.round(values)) else "continuous values"
         raise ValueError(
             f"{name} must hold binary labels (0/1, -1/+1 or booleans), not counts or classes; "
-            f"its values include {found}."
+            f"its {kind} include {found}. Only binary classification is supported."
         )
     # A wide type: products of narrow integers overflow without a word.
     return present.astype(np.int64, order="C")

@@ -1,10 +1,19 @@
 """Multi-label metrics, on predicted label sets and on scores.
 
 Every set-based metric is a function of `Counts`, so stored counts are enough to try another one.
+
+Examples
+--------
+>>> from mlrepro.metrics import LOWER_IS_BETTER, METRICS, RANKING_METRICS, SET_METRICS
+>>> METRICS["micro_f1"].title, "micro_f1" in SET_METRICS, "micro_f1" in LOWER_IS_BETTER
+('micro F1', True, False)
+>>> RANKING_METRICS
+('one_error', 'coverage', 'ranking_loss', 'average_precision')
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.stats import rankdata
@@ -12,38 +21,57 @@ from scipy.stats import rankdata
 from mlrepro.arrays import dense
 from mlrepro.labels import as_label_matrix
 
-SET_METRICS = (
-    "hamming_loss",
-    "subset_accuracy",
-    "macro_f1",
-    "micro_f1",
-    "example_f1",
-    "hamming_accuracy",
-    "macro_gmean",
-    "jaccard_accuracy",
-    "example_precision",
-    "example_recall",
-    "f_of_means",
-    "example_gmean",
-)
-RANKING_METRICS = ("one_error", "coverage", "ranking_loss", "average_precision")
-LOWER_IS_BETTER = frozenset({"hamming_loss", "one_error", "coverage", "ranking_loss"})
+__all__ = [
+    "LOWER_IS_BETTER",
+    "METRICS",
+    "RANKING_METRICS",
+    "SET_METRICS",
+    "Confusion",
+    "Counts",
+    "Metric",
+    "count",
+    "ratio",
+    "score_all",
+    "score_counts",
+    "score_ranking",
+]
 
 
 def ratio(numerator: Any, denominator: Any, zero_division: float = 0) -> np.ndarray:
-    """Divide elementwise, with `zero_division` as the value of 0/0."""
+    """Divide elementwise, with `zero_division` as the value of 0/0.
+
+    Examples
+    --------
+    >>> from mlrepro.metrics import ratio
+    >>> ratio([1, 0], [2, 0])
+    array([0.5, 0. ])
+    """
     out = np.full(np.shape(denominator), float(zero_division))
     return np.divide(numerator, denominator, out=out, where=np.asarray(denominator) != 0)
 
 
 @dataclass(frozen=True)
 class Confusion:
-    """True and false positives and negatives of each row, or of each label."""
+    """True and false positives and negatives of each row, or of each label.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from mlrepro.metrics import Confusion
+    >>> tp, fp, fn, tn = np.array([[3], [1], [0], [6]])
+    >>> Confusion(tp, fp, fn, tn).precision()
+    array([0.75])
+    """
 
     tp: np.ndarray
     fp: np.ndarray
     fn: np.ndarray
     tn: np.ndarray
+
+    @property
+    def mistakes(self) -> np.ndarray:
+        """fp + fn"""
+        return self.fp + self.fn
 
     def precision(self, zero_division: float = 0) -> np.ndarray:
         """tp / (tp + fp)"""
@@ -76,10 +104,24 @@ class Confusion:
 
 @dataclass(frozen=True)
 class Counts:
-    """tp, fp and fn of each row (`by_row`, 3×n) and of each label (`by_label`, 3×q)."""
+    """tp, fp and fn of each row (`by_row`, 3×n) and of each label (`by_label`, 3×q).
+
+    Examples
+    --------
+    >>> from mlrepro.metrics import Counts, count
+    >>> counts = count([[1, 0, 1], [0, 1, 0]], [[1, 0, 0], [0, 1, 1]])
+    >>> Counts.joined([counts, counts]).labels.tp
+    array([2, 2, 0])
+    """
 
     by_row: np.ndarray
     by_label: np.ndarray
+
+    @staticmethod
+    def joined(parts: Sequence["Counts"]) -> "Counts":
+        """The counts of several predictions, such as the folds of one set, taken together."""
+        by_label = np.sum([part.by_label for part in parts], axis=0)
+        return Counts(np.hstack([part.by_row for part in parts]), by_label)
 
     @property
     def rows(self) -> Confusion:
@@ -95,7 +137,15 @@ class Counts:
 
 
 def count(Y_true: Any, Y_pred: Any) -> Counts:
-    """Count the hits and misses of a prediction."""
+    """Count the hits and misses of a prediction.
+
+    Examples
+    --------
+    >>> from mlrepro.metrics import count
+    >>> counts = count([[1, 0, 1], [0, 1, 0]], [[1, 0, 0], [0, 1, 1]])
+    >>> counts.rows.recall()
+    array([0.5, 1. ])
+    """
     true = as_label_matrix(Y_true, "Y_true") == 1
     predicted = as_label_matrix(Y_pred, "Y_pred") == 1
     if true.shape != predicted.shape:
@@ -104,36 +154,166 @@ def count(Y_true: Any, Y_pred: Any) -> Counts:
     return Counts(by_row=cells.sum(axis=2), by_label=cells.sum(axis=1))
 
 
+class Metric(NamedTuple):
+    """An entry of `METRICS`: how a metric is named, explained, judged and computed.
+
+    `formula` takes `Counts` and the value of 0/0, and gives numbers whose mean is the metric. A
+    metric of scores has none, because `score_ranking` computes those together.
+
+    Examples
+    --------
+    >>> from mlrepro.metrics import METRICS, Metric
+    >>> isinstance(loss := METRICS["hamming_loss"], Metric), loss.lower_is_better
+    (True, True)
+    """
+
+    title: str
+    about: str
+    formula: Callable[[Counts, float], Any] | None = None
+    lower_is_better: bool = False
+
+
+def _hamming_loss(counts: Counts, zero_division: float) -> float:
+    return counts.rows.mistakes.mean() / counts.by_label.shape[1]
+
+
+def _f_of_means(counts: Counts, zero_division: float) -> np.ndarray:
+    precision = counts.rows.precision(zero_division).mean()
+    recall = counts.rows.recall(zero_division).mean()
+    return ratio(2 * precision * recall, precision + recall)
+
+
+#: Every metric, by the key under which results hold it.
+METRICS = {
+    "hamming_loss": Metric(
+        "Hamming loss",
+        "The share of all yes-or-no decisions, one for each row and label, that are wrong.",
+        _hamming_loss,
+        lower_is_better=True,
+    ),
+    "subset_accuracy": Metric(
+        "subset accuracy",
+        "The share of rows whose labels are all right; also called exact match.",
+        lambda counts, zero: counts.rows.mistakes == 0,
+    ),
+    "macro_f1": Metric(
+        "macro F1",
+        "F1 of each label, averaged, so that a rare label counts as much as a common one.",
+        lambda counts, zero: counts.labels.f1(zero),
+    ),
+    "micro_f1": Metric(
+        "micro F1",
+        "F1 of all decisions together. It is high when few labels are missed and few are added.",
+        lambda counts, zero: counts.rows.pooled().f1(zero),
+    ),
+    "example_f1": Metric(
+        "example F1",
+        "F1 of each row, averaged: how well a typical row's labels are recovered.",
+        lambda counts, zero: counts.rows.f1(zero),
+    ),
+    "hamming_accuracy": Metric(
+        "1 − Hamming loss",
+        "The share of all yes-or-no decisions that are right.",
+        lambda counts, zero: 1 - _hamming_loss(counts, zero),
+    ),
+    "macro_gmean": Metric(
+        "macro G-mean",
+        "The geometric mean of recall and specificity for each label, averaged.",
+        lambda counts, zero: counts.labels.gmean(zero),
+    ),
+    "jaccard_accuracy": Metric(
+        "Jaccard accuracy",
+        "For each row, the labels both true and predicted over those that are either, averaged.",
+        lambda counts, zero: counts.rows.jaccard(zero),
+    ),
+    "example_precision": Metric(
+        "example precision",
+        "The share of a row's predicted labels that are true, averaged.",
+        lambda counts, zero: counts.rows.precision(zero),
+    ),
+    "example_recall": Metric(
+        "example recall",
+        "The share of a row's true labels that are predicted, averaged.",
+        lambda counts, zero: counts.rows.recall(zero),
+    ),
+    "f_of_means": Metric(
+        "F of means", "The harmonic mean of example precision and example recall.", _f_of_means
+    ),
+    "example_gmean": Metric(
+        "example G-mean",
+        "The geometric mean of recall and specificity for each row, averaged.",
+        lambda counts, zero: counts.rows.gmean(zero),
+    ),
+    "one_error": Metric(
+        "one-error", "The share of rows whose top-scoring label is wrong.", lower_is_better=True
+    ),
+    "coverage": Metric(
+        "coverage",
+        "How many places below the top a row's last true label is ranked, averaged.",
+        lower_is_better=True,
+    ),
+    "ranking_loss": Metric(
+        "ranking loss",
+        "The share of pairs of a true and a false label that the scores put in the wrong order.",
+        lower_is_better=True,
+    ),
+    "average_precision": Metric(
+        "average precision",
+        "How near the top the scores rank the true labels. A row with no label scores 1.",
+    ),
+}
+_FORMULAS = {key: metric.formula for key, metric in METRICS.items() if metric.formula}
+
+#: The keys of the metrics of predicted label sets.
+SET_METRICS = tuple(_FORMULAS)
+#: The keys of the metrics of scores.
+RANKING_METRICS = tuple(key for key in METRICS if key not in _FORMULAS)
+#: The keys of the losses.
+LOWER_IS_BETTER = frozenset(key for key, metric in METRICS.items() if metric.lower_is_better)
+#: Those that need the counts of the rows alone.
+ROW_METRICS = tuple(key for key in SET_METRICS if not key.startswith("macro"))
+METRIC_TITLES = {key: metric.title for key, metric in METRICS.items()}
+
+
+def check_metric(key: str) -> None:
+    if key not in METRICS:
+        raise ValueError(f"There is no metric {key!r}; choose from {', '.join(METRICS)}.")
+
+
 def score_counts(counts: Counts, zero_division: float = 0) -> dict[str, float]:
-    """Every metric of `SET_METRICS`, from counts."""
+    """Every metric of `SET_METRICS`, from counts.
+
+    Examples
+    --------
+    >>> from mlrepro.metrics import count, score_counts
+    >>> counts = count([[1, 0, 1], [0, 1, 0]], [[1, 0, 0], [0, 1, 1]])
+    >>> round(score_counts(counts)["micro_f1"], 3)
+    0.667
+    """
     if zero_division not in (0, 1):
         raise ValueError(f"zero_division must be 0 or 1, not {zero_division!r}.")
-    rows, labels = counts.rows, counts.labels
-    wrong = rows.fp + rows.fn
-    hamming_loss = wrong.mean() / len(labels.tp)
-    precision = rows.precision(zero_division).mean()
-    recall = rows.recall(zero_division).mean()
-    scores = {
-        "hamming_loss": hamming_loss,
-        "subset_accuracy": np.mean(wrong == 0),
-        "macro_f1": labels.f1(zero_division).mean(),
-        "micro_f1": labels.pooled().f1(zero_division),
-        "example_f1": rows.f1(zero_division).mean(),
-        "hamming_accuracy": 1 - hamming_loss,
-        "macro_gmean": labels.gmean(zero_division).mean(),
-        "jaccard_accuracy": rows.jaccard(zero_division).mean(),
-        "example_precision": precision,
-        "example_recall": recall,
-        "f_of_means": ratio(2 * precision * recall, precision + recall),
-        "example_gmean": rows.gmean(zero_division).mean(),
-    }
-    return {key: float(value) for key, value in scores.items()}
+    return {key: float(np.mean(of(counts, zero_division))) for key, of in _FORMULAS.items()}
+
+
+def resampled_scores(counts: Counts, metric: str, draws: int = 2000, seed: int = 0) -> np.ndarray:
+    """One of `ROW_METRICS` on bootstrap samples of the rows. One seed draws the same rows."""
+    if metric not in ROW_METRICS:
+        raise ValueError(f"{metric} cannot be computed from the counts of the rows.")
+    n, rng = counts.by_row.shape[1], np.random.default_rng(seed)
+    samples = (counts.by_row[:, rng.integers(n, size=n)] for _ in range(draws))
+    return np.array([np.mean(_FORMULAS[metric](Counts(s, counts.by_label), 0)) for s in samples])
 
 
 def score_all(Y_true: Any, Y_pred: Any, zero_division: float = 0) -> dict[str, float]:
     """Every set-based metric of a prediction, by name.
 
     0/0 scores `zero_division`: 0 as in the blog and the LLSF code, or 1 as in Mulan.
+
+    Examples
+    --------
+    >>> from mlrepro import score_all
+    >>> score_all([[1, 0], [0, 1]], [[1, 0], [1, 1]])["hamming_loss"]
+    0.25
     """
     return score_counts(count(Y_true, Y_pred), zero_division)
 
@@ -144,6 +324,12 @@ def score_ranking(Y_true: Any, scores: Any) -> dict[str, float]:
     Tied labels share their worst rank, and a row with nothing to order is ranked perfectly, as in
     scikit-learn. Coverage is 0-based as in the papers; scikit-learn's is one higher. One-error
     takes the first of tied top labels, and always counts a row with no label as an error.
+
+    Examples
+    --------
+    >>> from mlrepro import score_ranking
+    >>> score_ranking([[1, 0], [0, 1]], [[0.9, 0.2], [0.6, 0.4]])["one_error"]
+    0.5
     """
     true = as_label_matrix(Y_true, "Y_true") == 1
     scores = dense(scores).astype(float)

@@ -19,7 +19,7 @@ from jupyter_client import AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpecManager
 
 from mlrepro.experiments.progress import progress
-from mlrepro.experiments.studies import CFDL_SETS, MLBTC_SETS
+from mlrepro.reproduction.studies import CFDL_SETS, MLBTC_SETS
 from mlrepro.resources import NOTEBOOKS, ROOT
 
 PER_DATASET = {"10": MLBTC_SETS, "11": CFDL_SETS}
@@ -109,8 +109,8 @@ def execute(execution: Execution, out: Path) -> Path:
     logging.getLogger("papermill").setLevel(logging.ERROR)
     try:
         notebook = papermill.execute_notebook(
-            execution.source,
-            target,
+            # papermill fills in any {field} of a path.
+            *(str(p).replace("{", "{{").replace("}", "}}") for p in (execution.source, target)),
             dict(execution.parameters),
             kernel_name="python3",
             kernel_manager_class=_ThisPython,

@@ -1,8 +1,9 @@
-"""Comparing methods over several data sets (Demšar 2006).
+"""Comparing methods over several data sets (Demšar 2006), or over the splits of one.
 
-Each function takes a table with a row for each data set and a column for each method.
+`scores` is a table with a row for each data set and a column for each method.
 """
 
+import math
 from itertools import combinations
 from typing import NamedTuple
 
@@ -10,9 +11,33 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+__all__ = [
+    "Friedman",
+    "bonferroni_dunn",
+    "corrected_t_test",
+    "critical_difference",
+    "friedman",
+    "holm",
+    "iman_davenport",
+    "indistinct_groups",
+    "mean_ranks",
+    "nemenyi",
+    "ranks",
+    "wilcoxon_holm",
+]
+
 
 class Friedman(NamedTuple):
-    """Friedman's χ², corrected for ties, and its p-value."""
+    """The statistic of Friedman's test, in either of its forms, and its p-value.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from mlrepro import stats
+    >>> scores = pd.DataFrame({"a": [0.9, 0.8, 0.7], "b": [0.6, 0.7, 0.8], "c": [0.1, 0.2, 0.3]})
+    >>> isinstance(stats.friedman(scores), stats.Friedman)
+    True
+    """
 
     statistic: float
     p_value: float
@@ -29,17 +54,44 @@ def _complete(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def ranks(scores: pd.DataFrame, higher_is_better: bool = True) -> pd.DataFrame:
-    """Each method's rank on each set. The best is 1, and ties share their mean rank."""
+    """Each method's rank on each set. The best is 1, and ties share their mean rank.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from mlrepro import stats
+    >>> scores = pd.DataFrame({"a": [0.9, 0.8, 0.7], "b": [0.6, 0.7, 0.8], "c": [0.1, 0.2, 0.3]})
+    >>> stats.ranks(scores)["a"].tolist()
+    [1.0, 1.0, 2.0]
+    """
     return _complete(scores).rank(axis=1, ascending=not higher_is_better)
 
 
 def mean_ranks(scores: pd.DataFrame, higher_is_better: bool = True) -> pd.Series:
-    """Each method's mean rank, best first."""
+    """Each method's mean rank, best first.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from mlrepro import stats
+    >>> scores = pd.DataFrame({"a": [0.9, 0.8, 0.7], "b": [0.6, 0.7, 0.8], "c": [0.1, 0.2, 0.3]})
+    >>> stats.mean_ranks(scores).round(2).to_dict()
+    {'a': 1.33, 'b': 1.67, 'c': 3.0}
+    """
     return ranks(scores, higher_is_better).mean().sort_values(kind="stable")
 
 
 def friedman(scores: pd.DataFrame) -> Friedman:
-    """Test whether all methods rank alike."""
+    """Test whether all methods rank alike, by Friedman's χ² with a correction for ties.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from mlrepro import stats
+    >>> scores = pd.DataFrame({"a": [0.9, 0.8, 0.7], "b": [0.6, 0.7, 0.8], "c": [0.1, 0.2, 0.3]})
+    >>> round(stats.friedman(scores).p_value, 3)
+    0.097
+    """
     n, k = scores.shape
     deviations = ranks(scores).to_numpy() - (k + 1) / 2
     spread = np.sum(deviations**2)
@@ -47,25 +99,96 @@ def friedman(scores: pd.DataFrame) -> Friedman:
     return Friedman(float(statistic), float(stats.chi2.sf(statistic, k - 1)))
 
 
+def iman_davenport(scores: pd.DataFrame) -> Friedman:
+    """Friedman's test as an F statistic, which is less conservative. It needs two data sets.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from mlrepro import stats
+    >>> scores = pd.DataFrame({"a": [0.9, 0.8, 0.7], "b": [0.6, 0.7, 0.8], "c": [0.1, 0.2, 0.3]})
+    >>> round(stats.iman_davenport(scores).p_value, 3)
+    0.049
+    """
+    (n, k), chi_squared = scores.shape, friedman(scores).statistic
+    if n < 2:
+        raise ValueError("Iman and Davenport's test needs at least two data sets.")
+    disagreement = round(n * (k - 1) - chi_squared, 9)
+    if disagreement == 0:
+        # Every set ranks alike, so F is infinite. The chance of that is known, and is not zero.
+        ties = ranks(scores).iloc[0].value_counts()
+        same_order = math.prod(map(math.factorial, ties)) / math.factorial(k)
+        return Friedman(math.inf, same_order ** (n - 1))
+    statistic = (n - 1) * chi_squared / disagreement
+    return Friedman(statistic, float(stats.f.sf(statistic, k - 1, (k - 1) * (n - 1))))
+
+
 def _rank_unit(n_methods: int, n_datasets: int) -> float:
     return float(np.sqrt(n_methods * (n_methods + 1) / (12 * n_datasets)))
 
 
 def critical_difference(n_methods: int, n_datasets: int, alpha: float = 0.05) -> float:
-    """Nemenyi's least significant gap between two mean ranks."""
+    """Nemenyi's least significant gap between two mean ranks.
+
+    Examples
+    --------
+    >>> from mlrepro import stats
+    >>> round(stats.critical_difference(n_methods=5, n_datasets=6), 2)
+    2.49
+    """
     quantile = stats.studentized_range.ppf(1 - alpha, n_methods, np.inf)
     return float(quantile * _rank_unit(n_methods, n_datasets))
 
 
 def nemenyi(scores: pd.DataFrame) -> pd.DataFrame:
-    """Nemenyi's p-value for each pair of methods."""
+    """Nemenyi's p-value for each pair of methods.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from mlrepro import stats
+    >>> scores = pd.DataFrame({"a": [0.9, 0.8, 0.7], "b": [0.6, 0.7, 0.8], "c": [0.1, 0.2, 0.3]})
+    >>> stats.nemenyi(scores)["a"].round(3).to_dict()
+    {'a': 1.0, 'b': 0.912, 'c': 0.102}
+    """
     (n, k), mean = scores.shape, ranks(scores).mean().to_numpy()
     gaps = np.abs(mean[:, None] - mean) / _rank_unit(k, n)
     return pd.DataFrame(stats.studentized_range.sf(gaps, k, np.inf), scores.columns, scores.columns)
 
 
+def bonferroni_dunn(scores: pd.DataFrame, control: str) -> pd.Series:
+    """The p-value of each other method's mean rank against the control's, times their number.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from mlrepro import stats
+    >>> scores = pd.DataFrame({"a": [0.9, 0.8, 0.7], "b": [0.6, 0.7, 0.8], "c": [0.1, 0.2, 0.3]})
+    >>> stats.bonferroni_dunn(scores, "a").round(3).to_dict()
+    {'b': 1.0, 'c': 0.082}
+    """
+    _check_control(scores, control)
+    (n, k), mean = scores.shape, ranks(scores).mean()
+    z = (mean.drop(control) - mean[control]).abs() / (np.sqrt(2) * _rank_unit(k, n))
+    return pd.Series(2 * stats.norm.sf(z) * (k - 1), z.index).clip(upper=1)
+
+
+def _check_control(scores: pd.DataFrame, control: str) -> None:
+    if control not in scores:
+        known = ", ".join(map(str, scores))
+        raise ValueError(f"The control {control!r} is not among the methods: {known}.")
+
+
 def indistinct_groups(mean_rank: pd.Series, difference: float) -> list[list[str]]:
-    """The largest groups of two or more methods whose mean ranks lie within `difference`."""
+    """The largest groups of two or more methods whose mean ranks lie within `difference`.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from mlrepro import stats
+    >>> stats.indistinct_groups(pd.Series({"a": 1.0, "b": 1.5, "c": 3.0}), 1.0)
+    [['a', 'b']]
+    """
     ordered = mean_rank.sort_values(kind="stable")
     groups: list[list[str]] = []
     for start, rank in enumerate(ordered):
@@ -77,17 +200,34 @@ def indistinct_groups(mean_rank: pd.Series, difference: float) -> list[list[str]
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
-    """Holm's step-down adjustment of a family of p-values."""
+    """Holm's step-down adjustment of a family of p-values.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from mlrepro import stats
+    >>> stats.holm(np.array([0.01, 0.04]))
+    array([0.02, 0.04])
+    """
     order, adjusted = np.argsort(p_values), np.empty(len(p_values))
     adjusted[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1))
     return np.minimum(adjusted, 1)
 
 
 def wilcoxon_holm(scores: pd.DataFrame, control: str | None = None) -> pd.DataFrame:
-    """Wilcoxon's signed-rank test for each pair of methods, or of `control` against each other."""
+    """Wilcoxon's signed-rank test for each pair of methods, or of `control` against each other.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from mlrepro import stats
+    >>> scores = pd.DataFrame({"a": [0.9, 0.8, 0.7], "b": [0.6, 0.7, 0.8], "c": [0.1, 0.2, 0.3]})
+    >>> stats.wilcoxon_holm(scores, control="a")["p_holm"].tolist()
+    [0.75, 0.5]
+    """
     scores = _complete(scores)
-    if control is not None and control not in scores:
-        raise ValueError(f"The control {control!r} is not among the methods.")
+    if control is not None:
+        _check_control(scores, control)
     others = [(control, method) for method in scores if method != control]
     rows = []
     for first, second in combinations(scores, 2) if control is None else others:
@@ -96,3 +236,24 @@ def wilcoxon_holm(scores: pd.DataFrame, control: str | None = None) -> pd.DataFr
         rows.append((first, second, (gaps > 0).sum(), (gaps < 0).sum(), p_value))
     table = pd.DataFrame(rows, columns=["first", "second", "higher", "lower", "p_value"])
     return table.assign(p_holm=holm(table["p_value"].to_numpy()))
+
+
+def corrected_t_test(gaps: np.ndarray, test_over_train: float) -> float:
+    """The p-value of two methods' gaps on the splits of one set (Nadeau and Bengio 2003).
+
+    Splits share training rows, so their gaps agree more than independent ones would. The test
+    widens the variance by `test_over_train`, the number of test rows for each training row.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from mlrepro import stats
+    >>> round(stats.corrected_t_test(np.array([0.02, 0.01, 0.03, 0.0, 0.02]), 1 / 4), 2)
+    0.1
+    """
+    if len(gaps) < 2:
+        raise ValueError("A t-test needs at least two splits.")
+    error = np.sqrt(np.var(gaps, ddof=1) * (1 / len(gaps) + test_over_train))
+    if error == 0:
+        return float(np.mean(gaps) == 0)
+    return float(2 * stats.t.sf(abs(np.mean(gaps)) / error, len(gaps) - 1))

@@ -3,12 +3,13 @@ from dataclasses import replace
 
 import pytest
 
+import mlrepro
 from mlrepro import notebooks
 from mlrepro.cli import main
 from mlrepro.commands import reproduce
-from mlrepro.experiments import store
 from mlrepro.experiments.jobs import Job
-from mlrepro.experiments.studies import STUDIES
+from mlrepro.reproduction import store
+from mlrepro.reproduction.studies import STUDIES
 
 ONE_FIT = Job("yeast", "mlbtc", 0)
 
@@ -91,3 +92,17 @@ def test_a_wrong_argument_gets_one_sentence(words, named, capsys):
     assert main(words.split()) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert named in line
+
+
+def test_accept_never_writes_into_an_installed_package(monkeypatch, stored, tmp_path, capsys):
+    monkeypatch.setattr("mlrepro.commands.run.IS_CHECKOUT", False)
+    assert (
+        main(["run", "statistics", "--dataset", "yeast", "--accept", "--out", str(tmp_path)]) == 1
+    )
+    assert "in a checkout only" in capsys.readouterr().err
+
+
+def test_the_version_is_the_commands(capsys):
+    with pytest.raises(SystemExit):
+        main(["--version"])
+    assert capsys.readouterr().out.strip() == mlrepro.__version__

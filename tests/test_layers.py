@@ -3,8 +3,8 @@ from pathlib import Path
 
 import mlrepro
 
-LAYERS = """resources arrays labels metrics stats datasets models experiments report userdata
-notebooks commands cli"""
+LAYERS = """resources files arrays labels metrics stats datasets models report experiments
+reproduction selfcheck notebooks commands cli compat"""
 
 
 def test_imports_run_one_way():

@@ -5,7 +5,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from mlrepro import notebooks
-from mlrepro.report import headline
+from mlrepro.reproduction import headline
 from mlrepro.resources import NOTEBOOKS, ROOT
 
 PLANNED = notebooks.plan()
@@ -63,7 +63,7 @@ def test_the_readme_and_the_overview_state_the_stored_results():
 def test_two_executions_give_the_same_file(tmp_path):
     write_source(tmp_path, "print(size + 1, flush=True)\nprint('more')")
     (execution,) = notebooks.plan(parameters={"size": 4}, folder=tmp_path)
-    first, second = (notebooks.execute(execution, tmp_path / name) for name in "ab")
+    first, second = (notebooks.execute(execution, tmp_path / name) for name in ("a", "run{1}"))
     assert first.read_bytes() == second.read_bytes()
     assert [output.text for output in outputs(nbformat.read(first, 4))] == ["5\nmore\n"]
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import scikit_posthocs
-from scipy.stats import friedmanchisquare
+from scipy.stats import f, friedmanchisquare, ttest_1samp
 
 from mlrepro import stats
 from mlrepro.report.rank_plot import critical_difference_figure
@@ -62,3 +62,26 @@ def test_the_diagram_names_each_rank_and_the_critical_difference():
     texts = [text.get_text() for text in critical_difference_figure({"": SCORES}).axes[0].texts]
     assert f" d ({stats.mean_ranks(SCORES)['d']:.2f}) " in texts
     assert f"CD = {stats.critical_difference(4, 9):.2f}" in texts
+
+
+def test_iman_davenport_is_the_analysis_of_variance_of_the_ranks():
+    (n, k), ranks = SCORES.shape, stats.ranks(SCORES).to_numpy()
+    between = n * np.sum((ranks.mean(axis=0) - ranks.mean()) ** 2) / (k - 1)
+    within = np.sum((ranks - ranks.mean(axis=0)) ** 2) / ((k - 1) * (n - 1))
+    expected = between / within, f.sf(between / within, k - 1, (k - 1) * (n - 1))
+    assert stats.iman_davenport(SCORES) == pytest.approx(expected)
+
+
+def test_when_every_set_ranks_alike_the_p_value_is_the_chance_of_that():
+    assert stats.iman_davenport(pd.DataFrame([[1, 2, 3]] * 2)).p_value == pytest.approx(1 / 6)
+
+
+def test_bonferroni_dunn_agrees_with_scikit_posthocs():
+    theirs = scikit_posthocs.posthoc_siegel_friedman(SCORES)["d"].drop("d")
+    np.testing.assert_allclose(stats.bonferroni_dunn(SCORES, "d"), (3 * theirs).clip(upper=1))
+
+
+def test_the_corrected_t_test_is_students_but_for_its_correction():
+    gaps = (SCORES["d"] - SCORES["c"]).to_numpy()
+    assert stats.corrected_t_test(gaps, 0) == pytest.approx(ttest_1samp(gaps, 0).pvalue)
+    assert stats.corrected_t_test(gaps, 0.25) > stats.corrected_t_test(gaps, 0)

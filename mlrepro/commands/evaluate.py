@@ -1,47 +1,72 @@
-"""Compare methods on a file of your own, and write results.csv and report.html."""
+"""Compare methods on files or benchmark sets, and write results.csv, table.tex and report.html."""
 
 import argparse
+import sys
 from pathlib import Path
 
+from mlrepro.commands.method_arguments import METHOD_HELP, add_tuning_arguments
 from mlrepro.commands.reading_arguments import add_reading_arguments, reading_arguments
-from mlrepro.experiments.methods import METHODS
-from mlrepro.experiments.splits import N_FOLDS, N_HOLDOUTS, SEED
-from mlrepro.userdata.evaluation import DEFAULT_METHODS, evaluate
-from mlrepro.userdata.splitting import PROTOCOLS
+from mlrepro.experiments.answer import answer
+from mlrepro.experiments.evaluation import DEFAULT_METHODS, evaluate
+from mlrepro.experiments.output import REPORTS
+from mlrepro.experiments.splits import N_FOLDS, N_HOLDOUTS, PROTOCOLS, SEED
+from mlrepro.report.text import listed
+
+RESUMES = True
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="FILE", help="ARFF, MATLAB, LIBSVM, delimited text or xlsx")
+    add(
+        "data",
+        nargs="+",
+        metavar="DATA",
+        help="a benchmark's name, or a file: ARFF, MATLAB, LIBSVM, delimited text or xlsx",
+    )
     add(
         "--method",
         action="append",
-        choices=METHODS,
         metavar="M",
-        help=f"one of %(choices)s; may be repeated (default: {', '.join(DEFAULT_METHODS)})",
+        help=f"{METHOD_HELP}; may be repeated (default: {', '.join(DEFAULT_METHODS)})",
     )
     add("--protocol", choices=PROTOCOLS, default="kfold", help="how to split (default: kfold)")
     add("--splits", type=int, metavar="N", help=f"folds ({N_FOLDS}) or hold-outs ({N_HOLDOUTS})")
     add("--test-share", type=float, default=0.2, metavar="S", help="of a hold-out (default: 0.2)")
     add("--test", metavar="FILE", help="test on this file instead of splitting")
+    add_tuning_arguments(parser)
     add("--seed", type=int, default=SEED, metavar="N", help="of the splits and the methods")
+    add("--jobs", type=int, metavar="N", help="processes, or -1 for one on each core (default: 1)")
+    add("--scheduler", metavar="ADDRESS", help="compute on this Dask cluster")
     add("--out", type=Path, default="evaluation", metavar="DIR", help="default: %(default)s")
-    add("--overwrite", action="store_true", help="replace the output of an earlier run")
+    add("--overwrite", action="store_true", help="replace the reports of a finished run")
     add_reading_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     found = evaluate(
-        args.file,
+        args.data,
         methods=args.method or DEFAULT_METHODS,
         protocol=args.protocol,
         splits=args.splits,
         test_share=args.test_share,
         test=args.test,
+        tune=args.tune,
+        metric=args.metric,
         seed=args.seed,
+        n_jobs=args.jobs,
+        scheduler=args.scheduler,
         out=args.out,
         overwrite=args.overwrite,
         **reading_arguments(args),
     )
-    print(f"\n{found}\n\nWrote {args.out / 'results.csv'} and {args.out / 'report.html'}.")
-    return 0
+    print(f"\n{found}\n", *answer(found).sentences, sep="\n")
+    if found.resumed:
+        print(f"{found.resumed} of the {len(found.results)} fits were saved by an earlier run.")
+    print(f"Wrote {listed(args.out / name for name in REPORTS)}.")
+    if len(found.failures):
+        print(
+            f"mlrepro: {len(found.failures)} fits failed, for the reasons above. The same command "
+            "tries them again, and keeps the rest.",
+            file=sys.stderr,
+        )
+    return 1 if len(found.failures) else 0

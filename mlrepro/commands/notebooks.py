@@ -49,7 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from mlrepro import notebooks  # these two are slow to import
-    from mlrepro.report.headline import with_current_figures
+    from mlrepro.reproduction.headline import with_current_figures
 
     if args.accept and (args.parameter or not IS_CHECKOUT):
         raise ValueError("--accept works in a checkout only, and without parameters.")

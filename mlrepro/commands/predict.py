@@ -2,10 +2,10 @@
 
 import argparse
 
+from mlrepro.commands.method_arguments import METHOD_HELP, add_tuning_arguments
 from mlrepro.commands.reading_arguments import add_reading_arguments, reading_arguments
-from mlrepro.experiments.methods import METHODS
+from mlrepro.experiments.prediction import DEFAULT_METHOD, predict
 from mlrepro.experiments.splits import SEED
-from mlrepro.userdata.prediction import DEFAULT_METHOD, predict
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,11 +14,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("new", metavar="NEW", help="the rows to label, with the same names for their features")
     add(
         "--method",
-        choices=METHODS,
         default=DEFAULT_METHOD,
         metavar="M",
-        help="one of %(choices)s (default: %(default)s)",
+        help=METHOD_HELP + " (default: %(default)s)",
     )
+    add_tuning_arguments(parser)
     add("--seed", type=int, default=SEED, metavar="N", help="of the method")
     add("--out", default="predictions.csv", metavar="FILE", help="default: %(default)s")
     add("--overwrite", action="store_true", help="replace the output of an earlier run")
@@ -30,6 +30,8 @@ def run(args: argparse.Namespace) -> int:
         args.train,
         args.new,
         method=args.method,
+        tune=args.tune,
+        metric=args.metric,
         seed=args.seed,
         out=args.out,
         overwrite=args.overwrite,

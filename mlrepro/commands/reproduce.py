@@ -5,12 +5,13 @@ import time
 
 from mlrepro.commands.notebooks import add_parameter_argument, given_parameters
 from mlrepro.commands.run import add_computing_arguments, check_out
-from mlrepro.experiments import store
-from mlrepro.experiments.runner import Run, run_study
-from mlrepro.experiments.studies import STUDIES
-from mlrepro.experiments.verify import count_mismatches, mismatches
-from mlrepro.report import comparison
+from mlrepro.experiments.jobs import as_table
+from mlrepro.experiments.runner import Run
 from mlrepro.report.text import listed
+from mlrepro.reproduction import comparison, store
+from mlrepro.reproduction.running import run_study
+from mlrepro.reproduction.studies import STUDIES
+from mlrepro.reproduction.verify import count_mismatches, mismatches
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -69,7 +70,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _table(mlbtc: Run) -> str:
     """Paper, blog and ours: from this run's rows where it has them, and else from the stored."""
-    rows = store.as_table(store.load_whole("mlbtc") | mlbtc.results)
+    rows = as_table(store.load_whole("mlbtc") | mlbtc.results)
     fresh = {job.dataset for job in mlbtc.results}
     table = comparison.side_by_side(comparison.cells(rows))
     table[""] = [

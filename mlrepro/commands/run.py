@@ -4,11 +4,13 @@ import argparse
 import sys
 from pathlib import Path
 
-from mlrepro.experiments import store
-from mlrepro.experiments.runner import run_study
-from mlrepro.experiments.studies import STUDIES, cfdl_study
 from mlrepro.experiments.tuning import SEARCHES
-from mlrepro.resources import ROOT
+from mlrepro.reproduction import store
+from mlrepro.reproduction.running import run_study
+from mlrepro.reproduction.studies import STUDIES, cfdl_study
+from mlrepro.resources import IS_CHECKOUT, ROOT
+
+RESUMES = True
 
 
 def add_computing_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,6 +40,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     whole = STUDIES[args.study]
     check_out(args.out)
+    if args.accept and not IS_CHECKOUT:
+        raise ValueError(
+            "--accept works in a checkout only: it would change the installed package."
+        )
     if args.search != "sweep" and (args.study != "cfdl" or args.accept):
         raise ValueError("--search grid applies to the study cfdl alone, and without --accept.")
     study = cfdl_study(args.search) if args.study == "cfdl" else whole

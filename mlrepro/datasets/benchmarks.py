@@ -1,5 +1,6 @@
 """The benchmark data sets, by name."""
 
+import re
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,7 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from mlrepro.arrays import dense, tidy
-from mlrepro.datasets.dataset import Dataset
+from mlrepro.datasets.dataset import Dataset, with_test_half
 from mlrepro.datasets.download import DatasetUnavailable, download, find_local
 from mlrepro.datasets.reading import read_dataset
 from mlrepro.resources import DATA
@@ -19,7 +20,14 @@ _FEATURES_AFTER_LABELS = {"enron-misread": 1001, "yelp-misread": 3}
 
 
 def catalogue() -> pd.DataFrame:
-    """Return the shape, credit and peculiarities of every benchmark, indexed by name."""
+    """Return the shape, credit and peculiarities of every benchmark, indexed by name.
+
+    Examples
+    --------
+    >>> from mlrepro.datasets import catalogue
+    >>> catalogue().loc["emotions", "domain"]
+    'music'
+    """
     return pd.read_csv(DATA / "catalogue.csv", index_col="name", keep_default_na=False)
 
 
@@ -29,22 +37,47 @@ def load_dataset(name: str) -> Dataset:
     Yeast is always there, because the river package ships it. ``enron-misread`` and
     ``yelp-misread`` are those sets with the wrong columns taken as labels, on purpose.
     Raises ``DatasetUnavailable`` if the files cannot be had.
+
+    Examples
+    --------
+    >>> from mlrepro import load_dataset
+    >>> load_dataset("yeast")
+    Dataset('yeast': 2417 rows, 103 features, 14 labels)
     """
     name = name.strip().lower()
     if name in _FEATURES_AFTER_LABELS:
         return _misread(load_dataset(name.removesuffix("-misread")), name)
-    if name not in (names := catalogue().index):
-        raise ValueError(f"There is no data set {name!r}; choose from {', '.join(names)}.")
+    if not is_benchmark(name):
+        known = ", ".join(catalogue().index)
+        raise ValueError(f"There is no data set {name!r}; choose from {known}.")
     if name == "yeast" and (shipped := _river_yeast()):
         data = read_dataset(shipped, labels="Class*")
     else:
         paths = _fetch(name)
-        data = read_dataset(paths[0], labels=paths[1] if len(paths) > 1 else None)
-    return replace(data, name=name)
+        labels = paths.pop() if paths[-1].suffix == ".xml" else None
+        data, *rest = (read_dataset(path, labels) for path in paths)
+        for test_half in rest:
+            data = with_test_half(data, test_half)
+    listed_rows = _standard_test_rows(name)
+    return replace(
+        data, name=name, test_rows=data.test_rows if listed_rows is None else listed_rows
+    )
+
+
+def is_benchmark(name: str) -> bool:
+    name = name.strip().lower()
+    return name in _FEATURES_AFTER_LABELS or name in catalogue().index
 
 
 def is_local(name: str) -> bool:
-    """Whether ``load_dataset(name)`` needs no download."""
+    """Whether ``load_dataset(name)`` needs no download.
+
+    Examples
+    --------
+    >>> from mlrepro.datasets import is_local
+    >>> is_local("yeast")
+    True
+    """
     name = name.removesuffix("-misread")
     if name == "yeast" and _river_yeast():
         return True
@@ -55,9 +88,18 @@ def is_local(name: str) -> bool:
 
 
 def _files(name: str) -> list[tuple[str, str, str]]:
-    """The name, SHA-256 and address of a set's data file, then of its label file if it has one."""
+    """The name, SHA-256 and address of a set's data files, then of its label file if it has one."""
     rows = pd.read_csv(DATA / "files.csv").itertuples(index=False, name=None)
-    return [row for row in rows if Path(row[0]).stem == name]
+    return [row for row in rows if re.match(rf"{re.escape(name)}[-.]", row[0])]
+
+
+def _standard_test_rows(name: str) -> np.ndarray | None:
+    """The table lists row numbers from 0, and ranges such as 4-7 that include both ends."""
+    table = pd.read_csv(DATA / "standard-splits.csv", index_col="name")
+    if name not in table.index:
+        return None
+    spans = [span.split("-") for span in table.loc[name, "test_row_numbers"].split()]
+    return np.concatenate([np.arange(int(ends[0]), int(ends[-1]) + 1) for ends in spans])
 
 
 def _fetch(name: str) -> list[Path]:
@@ -67,7 +109,7 @@ def _fetch(name: str) -> list[Path]:
     except DatasetUnavailable as cause:
         raise DatasetUnavailable(
             f"The data set {name} is not available: {cause}. Run `mlrepro datasets {name} --fetch` "
-            f"with a network, or put {' and '.join(file for file, _, _ in files)} in the folder "
+            f"with a network, or put {', '.join(file for file, _, _ in files)} in the folder "
             "that MLREPRO_DATA names."
         ) from cause
 

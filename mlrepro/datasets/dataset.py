@@ -1,10 +1,15 @@
 """The one in-memory form of a multi-label data set."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
+from sklearn.utils import check_array
 
-from mlrepro.arrays import Matrix
+from mlrepro.arrays import Matrix, names_or_numbers, stacked, tidy
+from mlrepro.labels import as_label_matrix
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -18,6 +23,13 @@ class Dataset:
     ``identifiers`` holds the columns that name rows rather than describe them, ``label_source``
     says how the labels were told from the features, and ``notes`` lists what else the reader did.
     If the labels came from one column of tags, ``tags`` is its name and the separator in it.
+    ``test_rows`` numbers the test half of the set's standard split, if it has one.
+
+    Examples
+    --------
+    >>> from mlrepro import Dataset
+    >>> Dataset.from_arrays([[0.5], [2.0]], [[1, -1], [-1, 1]], name="mine")
+    Dataset('mine': 2 rows, 1 features, 2 labels)
     """
 
     name: str
@@ -31,7 +43,67 @@ class Dataset:
     label_source: str = "as given"
     notes: list[str] = field(default_factory=list)
     tags: tuple[str, str] | None = None
+    test_rows: np.ndarray | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.Y, np.ndarray) and self.Y.min(initial=0) < 0:
+            object.__setattr__(self, "Y", as_label_matrix(self.Y))
+
+    @classmethod
+    def from_arrays(
+        cls,
+        X: Any,
+        Y: Any,
+        name: str = "data",
+        *,
+        feature_names: Sequence[str] | None = None,
+        label_names: Sequence[str] | None = None,
+    ) -> Self:
+        """Check and copy arrays, sparse matrices or DataFrames, whose columns give the names.
+
+        Labels are 0/1, ±1 or booleans. Features are numbers, and NaN marks a missing one.
+        """
+        features, labels = _checked_features(X), as_label_matrix(Y)
+        (n, d), q = features.shape, labels.shape[1]
+        if n != len(labels):
+            raise ValueError(f"X has {n} rows, but Y has {len(labels)} rows.")
+        both_indexed = isinstance(X, pd.DataFrame) and isinstance(Y, pd.DataFrame | pd.Series)
+        if both_indexed and not X.index.equals(Y.index) and set(X.index) == set(Y.index):
+            raise ValueError("X and Y have the same index in different orders; use Y.loc[X.index].")
+        return cls(
+            str(name),
+            features,
+            labels,
+            _column_names(feature_names, X, d, "x"),
+            _column_names(label_names, Y, q, "y"),
+            nominal=np.zeros(d, bool),
+        )
 
     def __repr__(self) -> str:
         (rows, features), labels = self.X.shape, self.Y.shape[1]
         return f"Dataset({self.name!r}: {rows} rows, {features} features, {labels} labels)"
+
+
+def with_test_half(train: Dataset, test: Dataset) -> Dataset:
+    """One set from two with the same columns. Its standard split parts them again."""
+    X, Y = tidy(stacked([train.X, test.X])), np.vstack([train.Y, test.Y])
+    return replace(train, X=X, Y=Y, identifiers={}, test_rows=np.arange(len(train.Y), len(Y)))
+
+
+def _checked_features(X: Any) -> Matrix:
+    if isinstance(X, pd.DataFrame):
+        for column in X.select_dtypes(exclude=["number", "bool"]):
+            raise ValueError(
+                f"The column {column!r} of X holds {X.dtypes[column]}, and not numbers. Drop it, "
+                "or give its categories a column each with pandas.get_dummies."
+            )
+    options: Any = {"accept_sparse": "csr", "ensure_all_finite": "allow-nan", "input_name": "X"}
+    return tidy(check_array(X, dtype=np.float64, copy=True, **options))
+
+
+def _column_names(given: Sequence[str] | None, table: Any, count: int, prefix: str) -> list[str]:
+    given = getattr(table, "columns", None) if given is None else given
+    names = pd.Index(names_or_numbers(given, count, prefix))
+    if names.has_duplicates:
+        raise ValueError(f"Several columns are called {names[names.duplicated()][0]!r}.")
+    return names.tolist()

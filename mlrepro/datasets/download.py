@@ -12,7 +12,16 @@ _unreachable: set[str] = set()
 
 
 class DatasetUnavailable(Exception):
-    """A benchmark is not on this machine and cannot be downloaded."""
+    """A benchmark is not on this machine and cannot be downloaded.
+
+    Examples
+    --------
+    >>> from mlrepro.datasets import DatasetUnavailable, load_dataset
+    >>> try:
+    ...     data = load_dataset("flags")
+    ... except DatasetUnavailable:
+    ...     data = load_dataset("yeast")  # which is always at hand
+    """
 
 
 def cache_folder() -> Path:

@@ -7,8 +7,8 @@ import numpy as np
 
 from mlrepro.arrays import dense
 from mlrepro.datasets.dataset import Dataset
-from mlrepro.datasets.grid import INDEX_NAME
-from mlrepro.datasets.table import Table
+from mlrepro.datasets.formats.grid import INDEX_NAME
+from mlrepro.datasets.formats.table import Table
 from mlrepro.datasets.words import BLANK, fold
 
 _IDENTIFIER = re.compile(r"(.*[ _.-])?(id|uuid)|id[ _.-].*|index|idx|row|no\.?|nr\.?|#|编号|序号")

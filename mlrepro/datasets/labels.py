@@ -10,9 +10,9 @@ from scipy import sparse
 
 from mlrepro.arrays import dense
 from mlrepro.datasets import limits
-from mlrepro.datasets.cells import TextTable, to_number
-from mlrepro.datasets.files import decode, read_bytes, uncompressed_name
-from mlrepro.datasets.table import Table
+from mlrepro.datasets.formats.cells import TextTable, to_number
+from mlrepro.datasets.formats.files import decode, read_bytes, uncompressed_name
+from mlrepro.datasets.formats.table import Table
 from mlrepro.datasets.words import MISSING, TRUTH, distinct_words, fold, listed
 
 Labels = int | str | Path | Sequence[str] | None

@@ -9,19 +9,29 @@ from scipy import sparse
 
 from mlrepro.arrays import Matrix, dense, tidy
 from mlrepro.datasets import limits
-from mlrepro.datasets.cells import to_number
 from mlrepro.datasets.dataset import Dataset
-from mlrepro.datasets.files import uncompressed_name
+from mlrepro.datasets.formats.cells import to_number
+from mlrepro.datasets.formats.files import uncompressed_name
+from mlrepro.datasets.formats.table import Table
 from mlrepro.datasets.identifiers import identifier_features
 from mlrepro.datasets.labels import read_label_columns, read_tags
 from mlrepro.datasets.options import ReadOptions
 from mlrepro.datasets.reading import faults_of, finite_features, read_table
-from mlrepro.datasets.table import Table
 from mlrepro.datasets.words import MISSING, TRUTH, fold, listed
 
 
 def read_like(train: Dataset, path: str | Path, *, labelled: bool, **options: Any) -> Dataset:
-    """Read test rows or new rows, matching columns by name. Unlabelled, ``Y`` has no columns."""
+    r"""Read test rows or new rows, matching columns by name. Unlabelled, ``Y`` has no columns.
+
+    Examples
+    --------
+    >>> from mlrepro.datasets import read_dataset, read_like
+    >>> from pathlib import Path
+    >>> _ = Path("songs.csv").write_text("tempo,genres\n80,folk\n140,rock\n100,folk;rock\n")
+    >>> _ = Path("new.csv").write_text("id,Tempo\na,90\nb,120\n")
+    >>> read_like(read_dataset("songs.csv", "genres"), "new.csv", labelled=False).X.tolist()
+    [[90.0], [120.0]]
+    """
     path = Path(path).expanduser()
     with faults_of(path):
         table = read_table(path, ReadOptions(**options))
@@ -53,6 +63,7 @@ def read_like(train: Dataset, path: str | Path, *, labelled: bool, **options: An
         label_names=train.label_names if labelled else [],
         identifiers={table.names[j]: list(table.text(j)) for j in sorted(carried)},
         notes=table.notes,
+        test_rows=table.test_rows,
     )
 
 

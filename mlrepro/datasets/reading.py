@@ -10,28 +10,36 @@ from scipy import sparse
 
 from mlrepro.arrays import Matrix, tidy
 from mlrepro.datasets import labels as label_reader
-from mlrepro.datasets.arff import is_arff, read_arff
 from mlrepro.datasets.dataset import Dataset
-from mlrepro.datasets.delimited import read_delimited
-from mlrepro.datasets.files import decode, read_bytes, uncompressed_name
+from mlrepro.datasets.formats.arff import is_arff, read_arff
+from mlrepro.datasets.formats.delimited import read_delimited
+from mlrepro.datasets.formats.files import decode, read_bytes, uncompressed_name
+from mlrepro.datasets.formats.libsvm import is_libsvm, read_libsvm
+from mlrepro.datasets.formats.matlab import read_matlab
+from mlrepro.datasets.formats.table import Table
+from mlrepro.datasets.formats.workbook import read_workbook
 from mlrepro.datasets.identifiers import free_text_columns, index_columns
 from mlrepro.datasets.labels import Labels
-from mlrepro.datasets.libsvm import is_libsvm, read_libsvm
-from mlrepro.datasets.matlab import read_matlab
 from mlrepro.datasets.options import ReadOptions
-from mlrepro.datasets.table import Table
 from mlrepro.datasets.words import listed
-from mlrepro.datasets.workbook import read_workbook
 
 
 def read_dataset(path: str | Path, labels: Labels = None, **options: Any) -> Dataset:
-    """Read an ARFF, MATLAB, LIBSVM, delimited or xlsx file, plain or under gzip or bzip2.
+    r"""Read an ARFF, MATLAB, LIBSVM, delimited or xlsx file, plain or under gzip or bzip2.
 
     ``labels`` is a list of column names, a count (3 for the first three columns, -3 for the last
     three), the name of one column of tags, or the path of a Mulan XML file. It can be left out if
     the file itself says which the labels are. ``options`` are the fields of ``ReadOptions``.
 
     Raises ``ValueError``, naming the line or column, rather than guess what a file means.
+
+    Examples
+    --------
+    >>> from mlrepro import read_dataset
+    >>> from pathlib import Path
+    >>> _ = Path("songs.csv").write_text("tempo,genres\n80,folk\n140,rock\n100,folk;rock\n")
+    >>> read_dataset("songs.csv", labels="genres").label_names
+    ['folk', 'rock']
     """
     path, settings = Path(path).expanduser(), ReadOptions(**options)
     with faults_of(path):
@@ -135,4 +143,5 @@ def _assemble(name: str, table: Table, labels: Labels, options: ReadOptions) -> 
         source,
         table.notes + features.notes,
         tags,
+        table.test_rows,
     )

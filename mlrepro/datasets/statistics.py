@@ -13,6 +13,12 @@ def describe(data: Dataset) -> dict[str, float]:
     ``cardinality`` is the mean number of labels of a row, and ``density`` that over the number of
     labels. ``mean_ir`` and ``scumble`` measure imbalance (Charte et al. 2015, 2019).
     ``empty_rows`` have no label; ``duplicate_rows`` repeat the features of an earlier row.
+
+    Examples
+    --------
+    >>> from mlrepro.datasets import describe, load_dataset
+    >>> round(describe(load_dataset("yeast"))["cardinality"], 2)
+    4.24
     """
     rows, labels = data.Y.shape
     per_row = data.Y.sum(axis=1)
@@ -30,7 +36,15 @@ def describe(data: Dataset) -> dict[str, float]:
 
 
 def duplicate_groups(X: Matrix) -> np.ndarray:
-    """Number the rows from 0, so that rows with identical features share a number."""
+    """Number the rows from 0, so that rows with identical features share a number.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from mlrepro.datasets import duplicate_groups
+    >>> duplicate_groups(np.array([[1.0], [2.0], [1.0]])).tolist()
+    [0, 1, 0]
+    """
     X = tidy(X)
     if isinstance(X, np.ndarray):
         keys = ((row + 0.0).tobytes() for row in X)  # adding 0 turns −0 into 0

@@ -1,1 +1,1 @@
-"""Methods, protocols and studies; running them, storing their rows and verifying those."""
+"""The one engine, which runs any method on any data for `evaluate`, `predict` and the studies."""

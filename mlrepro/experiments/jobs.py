@@ -2,9 +2,14 @@
 
 import ast
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+
+import pandas as pd
+
+from mlrepro.datasets import Dataset
+from mlrepro.experiments.splits import Split
 
 
 def format_setting(setting: Mapping[str, Any]) -> str:
@@ -28,6 +33,11 @@ def parse_setting(text: str) -> dict[str, Any]:
     return {name: value_of(word) for name, word in pairs}
 
 
+def benchmark_seed(dataset: str, split: int, seed: int) -> int:
+    """The seed of a model on a benchmark set. Methods share it, so they are compared in pairs."""
+    return zlib.crc32(f"{dataset}/{split}/{seed}".encode())
+
+
 class Job(NamedTuple):
     """What identifies a row. `setting` lists whatever differs from the method's defaults."""
 
@@ -38,13 +48,15 @@ class Job(NamedTuple):
 
     @property
     def seed(self) -> int:
-        """The model's seed. Methods and settings share it, so that they are compared in pairs."""
-        repeat = parse_setting(self.setting).get("seed", 0)
-        return zlib.crc32(f"{self.dataset}/{self.split}/{repeat}".encode())
+        """The model's seed in a study."""
+        return benchmark_seed(self.dataset, self.split, parse_setting(self.setting).get("seed", 0))
 
     def __str__(self) -> str:
         setting = f" ({self.setting})" if self.setting else ""
         return f"{self.method}{setting} on {self.dataset}, split {self.split}"
+
+
+KEY = list(Job._fields)
 
 
 @dataclass
@@ -53,3 +65,19 @@ class Result:
 
     columns: dict[str, Any]
     counts: dict[str, list] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+
+class Task(NamedTuple):
+    """What computes a row: `procedure(data, split, seed)`."""
+
+    procedure: Callable[[Dataset, Split, int], Result]
+    data: Dataset
+    split: Split
+    seed: int
+
+
+def as_table(results: Mapping[Job, Result]) -> pd.DataFrame:
+    """One row for each job."""
+    rows = [job._asdict() | result.columns for job, result in results.items()]
+    return pd.DataFrame(rows) if rows else pd.DataFrame(columns=KEY)

@@ -1,4 +1,11 @@
-"""Every method that a study or a user can name: its estimator, its scaling and its grid."""
+"""Every method that a study or a user can name: one entry holds all its traits.
+
+Examples
+--------
+>>> from mlrepro.experiments.methods import METHODS
+>>> METHODS["cfdl"].scaling
+'unit-rows'
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,6 +14,7 @@ from typing import Any
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
+from mlrepro.experiments import footprints
 from mlrepro.models import (
     CFDL,
     LIFT,
@@ -20,55 +28,149 @@ from mlrepro.models import (
     Transformation,
 )
 
+__all__ = ["METHODS", "Method"]
+
 Grid = Mapping[str, Sequence[Any]]
 
 
 @dataclass(frozen=True)
 class Method:
-    """An estimator with the scaling that it gets and, if it is tuned, the CFDL paper's grid."""
+    """An estimator, with the scaling that it gets and the grid over which it may be tuned.
+
+    Parameters
+    ----------
+    title : str
+        Its name in tables and figures.
+    estimator : scikit-learn multi-label classifier or pipeline
+    scaling : str
+        A `kind` of `Scaler`, learnt from each split's training rows.
+    grid : dict
+        The values to try for each parameter, in order. A sweep starts from the middle ones.
+    about : str
+        A sentence of explanation for reports.
+    footprint : callable
+        From the number of features and the labels, the shapes of its largest dense arrays.
+    magnifies_rounding : bool
+        Whether another processor's rounding can flip one of its labels.
+
+    Examples
+    --------
+    >>> from sklearn.neighbors import KNeighborsClassifier
+    >>> from mlrepro import Method
+    >>> knn = Method("k-NN", KNeighborsClassifier(), "z-score", grid={"n_neighbors": [3, 9, 27]})
+    >>> knn.pipeline(n_neighbors=9)["model"]
+    KNeighborsClassifier(n_neighbors=9)
+    """
 
     title: str
     estimator: Any
     scaling: str = "min-max"
     grid: Grid = field(default_factory=dict)
+    about: str = ""
+    footprint: footprints.Footprint = field(default=footprints.small, repr=False)
+    magnifies_rounding: bool = field(default=False, repr=False)
 
     def pipeline(self, seed: int = 0, scaling: str | None = None, **parameters: Any) -> Pipeline:
-        """A new, unfitted pipeline with the steps "scale" and "model"."""
-        model = clone(self.estimator).set_params(**parameters)
-        if "random_state" in model.get_params(deep=False):
-            model.set_params(random_state=seed)
+        """A new, unfitted pipeline with the steps "scale" and "model".
+
+        `parameters` are the model's, and `seed` goes to each `random_state` that is still None.
+        """
+        model = seeded(self.estimator, seed, **parameters)
         return Pipeline([("scale", Scaler(scaling or self.scaling)), ("model", model)])
+
+
+def seeded(estimator: Any, seed: int, /, **parameters: Any) -> Any:
+    """An unfitted copy with these parameters, and with `seed` wherever there is none."""
+    model = clone(estimator).set_params(**clone(parameters, safe=False))
+    known = model.get_params(deep=not getattr(model, "seeds_its_parts", False))
+    unseeded = [n for n in known if n.rpartition("__")[2] == "random_state" and known[n] is None]
+    return model.set_params(**dict.fromkeys(unseeded, seed))
 
 
 def _powers(base: float, first: int, last: int) -> list[float]:
     return [float(base) ** exponent for exponent in range(first, last + 1)]
 
 
+def _transformation(title: str, kind: str, about: str) -> Method:
+    footprint = footprints.label_sets if kind == "lp" else footprints.linear
+    return Method(
+        title, Transformation(kind), about=about, footprint=footprint, magnifies_rounding=True
+    )
+
+
+#: The methods that can be given by name.
 METHODS = {
-    "mlbtc": Method("ML-BTC", MLBTC("paper")),
-    "mlbtc-blog": Method("ML-BTC (blog)", MLBTC("blog"), "z-score"),
+    "mlbtc": Method(
+        "ML-BTC",
+        MLBTC("paper"),
+        about="A tree that groups rows with similar labels, with a classifier in each node.",
+        footprint=footprints.network,
+    ),
+    "mlbtc-blog": Method(
+        "ML-BTC (blog)",
+        MLBTC("blog"),
+        "z-score",
+        about="The same tree as ML-BTC, with a small neural network in its leaves.",
+        footprint=footprints.network_on_z_scores,
+        magnifies_rounding=True,
+    ),
     "cfdl": Method(
         "CFDL",
         CFDL(),
         "unit-rows",
         dict.fromkeys(("lambda1", "lambda2"), _powers(10, 0, 5))
         | dict.fromkeys(("lambda3", "lambda4"), _powers(10, -1, 4)),
+        about="A linear model that explains each label by a few features and a few other labels.",
+        footprint=footprints.stacked,
     ),
-    "mlknn": Method("ML-kNN", MLkNN(), grid={"k": range(8, 13)}),
-    "lift": Method("LIFT", LIFT(), grid={"ratio": (0.1, 0.2, 0.3, 0.4, 0.5)}),
+    "mlknn": Method(
+        "ML-kNN",
+        MLkNN(),
+        grid={"k": range(8, 13)},
+        about="Judges each label by how many of a row's nearest training rows carry it.",
+    ),
+    "lift": Method(
+        "LIFT",
+        LIFT(),
+        grid={"ratio": (0.1, 0.2, 0.3, 0.4, 0.5)},
+        about="For each label, an SVM on the distances to clusters of rows with and without it.",
+        footprint=footprints.cluster_centres,
+        magnifies_rounding=True,
+    ),
     "mlsf": Method(
-        "MLSF", MLSF(), grid={"n_meta_labels": range(2, 17, 2), "gamma": _powers(10, -3, 0)}
+        "MLSF",
+        MLSF(),
+        grid={"n_meta_labels": range(2, 17, 2), "gamma": _powers(10, -3, 0)},
+        about="Groups the labels, picks features for each group, and chains SVMs within it.",
+        footprint=footprints.stacked_with_gram,
     ),
     "llsf-dl": Method(
         "LLSF-DL",
         LLSFDL(),
         "unit-rows-filled",
         dict.fromkeys(("alpha", "beta", "gamma"), _powers(4, -5, 5)) | {"rho": _powers(10, -1, 1)},
+        about="One sparse linear model guesses the labels, and a second refines the guesses.",
+        footprint=footprints.stacked_with_gram,
     ),
-    "br": Method("Binary relevance", Transformation("br")),
-    "cc": Method("Classifier chain", Transformation("cc")),
-    "lp": Method("Label powerset", Transformation("lp")),
-    "rakel": Method("RAkEL", Transformation("rakel")),
-    "forest": Method("Random forest", Forest(), "none"),
-    "prior": Method("Prior", Prior(), "none"),
+    "br": _transformation("Binary relevance", "br", "One logistic regression for each label."),
+    "cc": _transformation(
+        "Classifier chain", "cc", "Logistic regressions that each see the labels before their own."
+    ),
+    "lp": _transformation(
+        "Label powerset", "lp", "One logistic regression, whose classes are whole sets of labels."
+    ),
+    "rakel": _transformation("RAkEL", "rakel", "A label powerset for each random group of three."),
+    "forest": Method(
+        "Random forest",
+        Forest(),
+        "none",
+        about="A hundred decision trees, each of which predicts all labels at once.",
+        footprint=footprints.trees,
+    ),
+    "prior": Method(
+        "Prior",
+        Prior(),
+        "none",
+        about="The baseline. It ignores the features, and predicts the labels that most rows have.",
+    ),
 }

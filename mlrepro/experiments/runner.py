@@ -1,111 +1,91 @@
-"""Running a study: each finished fit is saved at once, so an interrupted run resumes."""
+"""Running tasks. Each finished fit is saved at once, so an interrupted run resumes."""
 
-import hashlib
-import json
 import sys
-from collections.abc import Callable
+from collections.abc import Mapping
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from functools import partial
+from numbers import Integral
 from pathlib import Path
-from statistics import median
 
 from joblib import cpu_count
 from tqdm import tqdm
 
-from mlrepro.datasets import Dataset, DatasetUnavailable, load_dataset
-from mlrepro.experiments import store, workers
-from mlrepro.experiments.fingerprints import code_fingerprint, data_fingerprint
-from mlrepro.experiments.jobs import Job, Result
+from mlrepro.experiments import workers
+from mlrepro.experiments.code_walk import CodeWalk
+from mlrepro.experiments.jobs import Job, Result, Task
 from mlrepro.experiments.progress import progress
-from mlrepro.experiments.studies import Study
+from mlrepro.experiments.saved_fits import fit_paths, load_fit, save_fit
 
 
 @dataclass
 class Run:
-    """What became of a study's jobs. `resumed` counts the results that an earlier run had saved."""
+    """What became of the jobs.
+
+    `resumed` counts the results that an earlier run had saved. `unsaved` lists the jobs whose code
+    could not be read, and which are therefore computed every time.
+    """
 
     results: dict[Job, Result] = field(default_factory=dict)
     failures: dict[Job, str] = field(default_factory=dict)
     missing_sets: dict[str, str] = field(default_factory=dict)
     resumed: int = 0
+    unsaved: list[Job] = field(default_factory=list)
 
 
-def run_study(
-    study: Study,
-    out: Path,
-    cores: int | None = None,
+def count_cores(n_jobs: int) -> int:
+    if not isinstance(n_jobs, Integral) or (n_jobs < 1 and n_jobs != -1):
+        raise ValueError(f"The number of jobs must be at least 1, or -1 for all; not {n_jobs!r}.")
+    return cpu_count() if n_jobs == -1 else n_jobs
+
+
+def run_tasks(
+    tasks: Mapping[Job, Task],
+    folder: Path | None = None,
+    *,
+    cores: int = 1,
     scheduler: str | None = None,
     resume: bool = True,
-    load: Callable[[str], Dataset] = load_dataset,
+    seconds: Mapping[Job, float] = {},
+    title: str | None = None,
 ) -> Run:
-    """Compute a study's jobs and write its result files into `out`.
+    """Compute the tasks that `folder` does not hold yet, and save them there.
 
-    A row saved under `out/fits` is reused only for the same job, data, code and libraries.
+    `seconds` is how long each should take, where that is known. With a `title`, a progress bar and
+    any failures are shown.
     """
-    if cores is not None and cores < 1 and cores != -1:
-        raise ValueError(f"The number of jobs must be at least 1, or -1 for all; not {cores}.")
-    run, data, code = Run(), {}, code_fingerprint()
-    for name in dict.fromkeys(job.dataset for job in study.jobs):
-        try:
-            data[name] = load(name)
-        except DatasetUnavailable as error:
-            run.missing_sets[name] = str(error)
+    is_elsewhere = bool(scheduler) or cores > 1
+    walks = _walk_procedures(tasks) if folder or is_elsewhere else {}
+    paths = fit_paths(folder, tasks, walks) if folder else {}
+    done = {job: result for job, path in paths.items() if resume and (result := load_fit(path))}
+    run = Run(resumed=len(done), unsaved=[job for job in tasks if folder and job not in paths])
+    cost = {job: seconds.get(job, 1.0) for job in tasks if job not in done}
+    # Long fits go first, so that no core idles at the end.
+    waiting = {job: tasks[job] for job in sorted(cost, key=lambda job: -cost[job])}
 
-    procedure = code + study.protocol.__name__
-    inputs = {name: procedure + data_fingerprint(dataset) for name, dataset in data.items()}
-    paths = {
-        job: out / "fits" / study.name / _file_name(job, inputs[job.dataset])
-        for job in study.jobs
-        if job.dataset in data
-    }
-    done = {job: result for job, path in paths.items() if resume and (result := _read(path))}
-    run.resumed = len(done)
-    cost = _expected_seconds(study.name, [job for job in paths if job not in done])
-    jobs = sorted(cost, key=lambda job: -cost[job])  # long fits first, so no core idles at the end
-
-    task = partial(workers.attempt, study.protocol, code)
-    if scheduler:
-        outcomes = workers.on_cluster(task, jobs, data, scheduler)
-    elif cores == 1 or sum(cost.values()) < 3:  # less than starting the processes would take
-        outcomes = ((job, task(job, data[job.dataset])) for job in jobs)
+    if not (waiting and is_elsewhere):
+        outcomes = workers.in_this_process(waiting)
+    elif scheduler:
+        outcomes = workers.on_cluster(workers.packed(waiting, walks), scheduler)
     else:
-        cores = cpu_count() if cores in (None, -1) else cores
-        outcomes = workers.on_cores(task, jobs, data, cores)
-    with progress(study.name, cost, run.resumed) as advance:
+        outcomes = workers.on_cores(workers.packed(waiting, walks), min(cores, len(waiting)))
+    with progress(title, cost, run.resumed) as advance, closing(outcomes):
         for job, outcome in outcomes:
-            if isinstance(outcome, str):
-                run.failures[job] = outcome
-                tqdm.write(f"Failed: {job}: {outcome}", file=sys.stderr)
-            else:
-                outcome.counts = outcome.counts if study.keeps_counts else {}
-                store.write_atomically(paths[job], json.dumps(vars(outcome)).encode())
+            if isinstance(outcome, Result):
                 done[job] = outcome
+                if job in paths:
+                    save_fit(paths[job], outcome)
+            else:
+                run.failures[job] = outcome
+                if title:
+                    tqdm.write(f"Failed: {job}: {outcome}", file=sys.stderr)
             advance(job)
-
-    run.results = {job: done[job] for job in paths if job in done}
-    if run.results:
-        store.save_results(study.name, run.results, out)
+    run.results = {job: done[job] for job in tasks if job in done}
     return run
 
 
-def _file_name(job: Job, inputs: str) -> str:
-    digest = hashlib.sha256(repr((tuple(job), inputs)).encode()).hexdigest()
-    return f"{job.dataset}-{job.method}-{job.split}-{digest[:20]}.json"
-
-
-def _read(path: Path) -> Result | None:
-    try:
-        return Result(**json.loads(path.read_bytes()))
-    except (FileNotFoundError, ValueError, TypeError):  # absent or damaged: compute it again
-        return None
-
-
-def _expected_seconds(study: str, jobs: list[Job]) -> dict[Job, float]:
-    """The stored time of each job. Fits differ a thousandfold, so counting them would mislead."""
-    stored = {}
-    if (store.STORED / f"{study}.csv").exists():
-        table = store.load_results(study)
-        seconds = table.filter(like="seconds").sum(axis=1) + 0.05
-        stored = dict(zip(store.jobs_of(table), seconds, strict=True))
-    usual = median(stored.values()) if stored else 1.0
-    return {job: stored.get(job, max(usual, 1.0)) for job in jobs}
+def _walk_procedures(tasks: Mapping[Job, Task]) -> dict[int, CodeWalk]:
+    walks = {}
+    for key, procedure in {id(task.procedure): task.procedure for task in tasks.values()}.items():
+        with suppress(Exception):  # a user's objects may refuse to be looked at in any way
+            walks[key] = CodeWalk(procedure)
+    return walks

@@ -1,20 +1,23 @@
 """Choosing parameters inside the training rows, in the same way for every method."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import product
+from numbers import Real
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.pipeline import Pipeline
 
-from mlrepro.experiments.methods import Grid
+from mlrepro.arrays import Matrix
+from mlrepro.experiments.jobs import format_setting
+from mlrepro.experiments.methods import Grid, seeded
 from mlrepro.experiments.splits import holdouts
-from mlrepro.metrics import score_all
+from mlrepro.metrics import LOWER_IS_BETTER, RANKING_METRICS, score_all, score_ranking
+from mlrepro.models.base import rounded_scores
 
-#: The four measures of the CFDL paper. Tuning maximises their mean.
-CFDL_METRICS = ("subset_accuracy", "example_f1", "micro_f1", "macro_f1")
+#: Unless it is given a metric, tuning maximises the mean of these.
+DEFAULT_METRICS = ("subset_accuracy", "example_f1", "micro_f1", "macro_f1")
 
 Quality = Callable[..., float]
 
@@ -38,19 +41,45 @@ SEARCHES = {"sweep": sweep, "grid": whole_grid}
 
 
 def tune(
-    pipeline: Pipeline, grid: Grid, X: Any, Y: np.ndarray, search: str = "sweep", seed: int = 0
+    prepare: Any,
+    model: Any,
+    grid: Grid,
+    X: Matrix,
+    Y: np.ndarray,
+    search: str = "sweep",
+    metrics: Sequence[str] = DEFAULT_METRICS,
+    seed: int = 0,
 ) -> dict[str, Any]:
-    """The parameters of the pipeline's model that do best on a held-out quarter of the rows."""
+    """The model's parameters that do best on a held-out quarter of the rows."""
     ((inner, held_out),) = holdouts(len(Y), repeats=1, test_share=0.25, seed=seed)
-    scale, model = clone(pipeline["scale"]).fit(X[inner]), clone(pipeline["model"])
-    X_inner, X_held_out = scale.transform(X[inner]), scale.transform(X[held_out])
-    if "warm_start" in model.get_params():
-        model.set_params(warm_start=True)
+    prepare = clone(prepare)
+    X_inner, X_held_out = prepare.fit_transform(X[inner]), prepare.transform(X[held_out])
+    # For most estimators a warm start changes the answer: a forest would not even be refitted.
+    is_warm = getattr(model, "warm_start_keeps_the_minimum", False)
+    warm = clone(model).set_params(warm_start=True) if is_warm else None
 
-    @cache
-    def quality(**setting: Any) -> float:
-        predicted = model.set_params(**setting).fit(X_inner, Y[inner]).predict(X_held_out)
-        scores = score_all(Y[held_out], predicted)
-        return float(np.mean([scores[metric] for metric in CFDL_METRICS]))
+    def setting_at(positions: dict[str, int]) -> dict[str, Any]:
+        return {name: grid[name][position] for name, position in positions.items()}
 
-    return SEARCHES[search](quality, grid)
+    @cache  # by position, as a grid's values need not be hashable
+    def quality(**positions: int) -> float:
+        setting = setting_at(positions)
+        candidate = warm.set_params(**setting) if warm else seeded(model, seed, **setting)
+        candidate.fit(X_inner, Y[inner])
+        scores = score_all(Y[held_out], candidate.predict(X_held_out))
+        if any(metric in RANKING_METRICS for metric in metrics):
+            scores |= score_ranking(Y[held_out], rounded_scores(candidate, X_held_out))
+        return float(np.mean([-scores[m] if m in LOWER_IS_BETTER else scores[m] for m in metrics]))
+
+    return setting_at(SEARCHES[search](quality, {name: range(len(grid[name])) for name in grid}))
+
+
+def edges_reached(chosen: str, grid: Grid) -> dict[str, float]:
+    """The parameters in a row's `chosen` that have the least or greatest number of their grid."""
+    edges = {}
+    for name, values in grid.items():
+        numbers = [v for v in values if isinstance(v, Real) and not isinstance(v, bool)]
+        for end in (min(numbers), max(numbers)) if len(numbers) > 1 else ():
+            if format_setting({name: end}) in chosen.split(";"):
+                edges[name] = float(end)
+    return edges

@@ -1,78 +1,139 @@
-"""Computing jobs in this process, on this machine's cores, or on a Dask cluster."""
+"""Computing tasks in this process, on this machine's cores, or on a Dask cluster."""
 
 import os
+import pickle
+import signal
 import sys
 import threading
 import time
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import contextmanager
+from functools import lru_cache, partial
 from typing import Any
 
+import cloudpickle
 from joblib.externals.loky import ProcessPoolExecutor
 
 from mlrepro.datasets import Dataset
-from mlrepro.experiments.fingerprints import code_fingerprint
-from mlrepro.experiments.jobs import Job, Result
-from mlrepro.models.parallel import one_thread
+from mlrepro.experiments.code_walk import CodeWalk
+from mlrepro.experiments.jobs import Job, Result, Task
+from mlrepro.experiments.splits import Split
+from mlrepro.models.parts.parallel import one_thread
 
 #: A result, or the reason why there is none.
 Outcome = Result | str
-Task = Callable[[Job, Dataset], Outcome]
-Outcomes = Iterator[tuple[Job, Outcome]]
+Outcomes = Generator[tuple[Job, Outcome], None, None]
 
 WORKER_DIED = "its process died; it may have run out of memory"
 
 
-def attempt(
-    protocol: Callable[[Job, Dataset], Result], code: str, job: Job, data: Dataset
-) -> Outcome:
-    """Compute one job, provided that this process runs the code which asked for it."""
-    if code_fingerprint() != code:
-        return "the worker has another version of mlrepro or of its libraries"
+def attempt(task: Task) -> Outcome:
     try:
         with one_thread():
-            return protocol(job, data)
+            return task.procedure(task.data, task.split, task.seed)
     except Exception as error:
-        return f"{type(error).__name__}: {error}"
+        return _reason(error)
 
 
-def _exit_with_parent(parent: int) -> None:
-    def watch() -> None:
+def _reason(error: Exception) -> str:
+    return f"{type(error).__name__}: {' '.join(str(error).split())}"
+
+
+def in_this_process(tasks: Mapping[Job, Task]) -> Outcomes:
+    for job, task in tasks.items():
+        yield job, attempt(task)
+
+
+def packed(tasks: Mapping[Job, Task], walks: Mapping[int, CodeWalk]) -> dict[Job, Task]:
+    """The tasks, with procedures that bring the user's code along and check mlrepro's own."""
+    procedures = {id(task.procedure): task.procedure for task in tasks.values()}
+    parcels = {key: _pack(procedure, walks.get(key)) for key, procedure in procedures.items()}
+    return {job: t._replace(procedure=parcels[id(t.procedure)]) for job, t in tasks.items()}
+
+
+def _pack(procedure: Any, walk: CodeWalk | None) -> Any:
+    names, package_code = (walk.user_modules, walk.package_code) if walk else (set(), [])
+    # A worker may lack the user's modules, or would import a file that has changed since.
+    names = (names & set(sys.modules)) - cloudpickle.list_registry_pickle_by_value()
+    for name in names:
+        cloudpickle.register_pickle_by_value(sys.modules[name])
+    try:
+        parcel = cloudpickle.dumps((procedure, package_code, CodeWalk(package_code).digest))
+        return partial(_call_packed, parcel)
+    except Exception as error:
+        return partial(_refuse, f"it cannot be sent to another process ({error}); use one job")
+    finally:
+        for name in names:
+            cloudpickle.unregister_pickle_by_value(sys.modules[name])
+
+
+def _refuse(reason: str, *task: Any) -> None:
+    raise ValueError(reason)
+
+
+def _call_packed(parcel: bytes, data: Dataset, split: Split, seed: int) -> Result:
+    return _unpack(parcel)(data, split, seed)
+
+
+@lru_cache(maxsize=32)
+def _unpack(parcel: bytes) -> Any:
+    procedure, package_code, digest = pickle.loads(parcel)
+    if CodeWalk(package_code).digest != digest:
+        raise ValueError("the worker has another version of mlrepro, of Python or of a library")
+    return procedure
+
+
+def _start_worker(parent: int) -> None:
+    def exit_with_parent() -> None:
         while os.getppid() == parent:
             time.sleep(1)
         os._exit(1)
 
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     if os.name == "posix":
-        threading.Thread(target=watch, daemon=True).start()
+        threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
-def on_cores(task: Task, jobs: Sequence[Job], data: Mapping[str, Dataset], cores: int) -> Outcomes:
-    """Outcomes as they finish. A job that kills its process fails alone."""
+@contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """A process that starts in here inherits the hold, and prints no traceback while it loads."""
+    before = (
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT]) if os.name == "posix" else None
+    )
+    try:
+        yield
+    finally:
+        if before is not None:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def on_cores(tasks: Mapping[Job, Task], cores: int) -> Outcomes:
+    """Outcomes as they finish. A task that kills its process fails alone."""
     # The pool replaces a process that has grown, as one does after a large set. No job is lost.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-    waiting = list(reversed(jobs))
+    waiting = list(reversed(list(tasks)))
     while waiting:
         running: dict[Future, Job] = {}
-        pool = ProcessPoolExecutor(cores, initializer=_exit_with_parent, initargs=(os.getpid(),))
+        pool = ProcessPoolExecutor(cores, initializer=_start_worker, initargs=(os.getpid(),))
         try:
             while waiting or running:
                 while waiting and len(running) < cores:
-                    future = pool.submit(task, waiting[-1], data[waiting[-1].dataset])
+                    with _ctrl_c_held():
+                        future = pool.submit(attempt, tasks[waiting[-1]])
                     running[future] = waiting.pop()
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
                     outcome = future.result()
                     yield running.pop(future), outcome
         except BrokenExecutor:
             for job in running.values():  # one at a time, to learn which of them it was
-                yield from [(job, WORKER_DIED)] if cores == 1 else on_cores(task, [job], data, 1)
+                yield from [(job, WORKER_DIED)] if cores == 1 else on_cores({job: tasks[job]}, 1)
         finally:
             pool.shutdown(kill_workers=True)
 
 
-def on_cluster(
-    task: Task, jobs: Sequence[Job], data: Mapping[str, Dataset], address: str
-) -> Outcomes:
+def on_cluster(tasks: Mapping[Job, Task], address: str) -> Outcomes:
     """Outcomes as they finish. The data is sent along, so workers need only the package."""
     try:
         from distributed import Client, as_completed
@@ -86,16 +147,17 @@ def on_cluster(
             print(f"\nThe scheduler at {address} has no worker; waiting for one.", file=sys.stderr)
         warnings.filterwarnings("ignore", "Sending large graph")
         # Submitted rather than scattered, so the scheduler can restore it after losing a worker.
-        sent = {name: client.submit(_same, dataset, pure=False) for name, dataset in data.items()}
+        sets = dict.fromkeys(task.data for task in tasks.values())
+        sent = {data: client.submit(_same, data, pure=False) for data in sets}
         futures = {
-            client.submit(_on_worker, task, list(job), sent[job.dataset], pure=False): job
-            for job in jobs
+            client.submit(partial(_on_worker, procedure, split, seed), sent[data], pure=False): job
+            for job, (procedure, data, split, seed) in tasks.items()
         }
         for future in as_completed(futures, loop=client.loop):
             try:
                 outcome = future.result()
             except Exception as error:
-                outcome = f"{type(error).__name__}: {error}"
+                outcome = _reason(error)
             yield futures[future], outcome
 
 
@@ -106,7 +168,7 @@ def _same(value: Any) -> Any:
 _ONE_AT_A_TIME = threading.Lock()
 
 
-def _on_worker(task: Task, job: list, data: Dataset) -> Outcome:
+def _on_worker(procedure: Any, split: Split, seed: int, data: Dataset) -> Outcome:
     # Thread limits and warning filters belong to the process, not to a thread.
     with _ONE_AT_A_TIME:
-        return task(Job(*job), data)
+        return attempt(Task(procedure, data, split, seed))

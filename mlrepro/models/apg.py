@@ -1,4 +1,24 @@
-"""Accelerated proximal gradient (FISTA; Beck and Teboulle 2009) for any loss and penalty."""
+"""Accelerated proximal gradient (FISTA; Beck and Teboulle 2009), for any loss f and penalty g.
+
+In the notation of notebook 04, each iteration is::
+
+    W ← prox(V − η ∇f(V), η)       a step of size η from V, then the penalty's proximal map
+    V ← W + β (W − W_before)       momentum: the next step starts a little further on
+
+Examples
+--------
+>>> import numpy as np
+>>> from mlrepro.models.apg import Problem, minimise
+>>> lasso = Problem(
+...     loss=lambda w: (np.sum((w - 3) ** 2) / 2, w - 3),
+...     penalty=lambda w: np.abs(w).sum(),
+...     prox=lambda w, step: np.sign(w) * np.maximum(np.abs(w) - step, 0),
+...     error=lambda w, gradient, objective: abs(gradient + np.sign(w)).max(),
+... )
+>>> solution = minimise(lasso, np.zeros(1))  # a Solution
+>>> solution.W, solution.converged
+(array([2.]), True)
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,10 +26,12 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+__all__ = ["Problem", "Solution", "minimise"]
+
 
 @dataclass(frozen=True)
 class Problem:
-    """Minimise loss(W) + penalty(W), both convex.
+    """Minimise f(W) + g(W), both convex: `loss` is f, and `penalty` is g.
 
     `loss` returns its value and gradient. `prox(W, step)` is the penalty's proximal map. `error`
     takes W, the loss's gradient and the objective, and says how far from optimal they are. For a
@@ -53,43 +75,47 @@ def minimise(
     With no `momentum`, this is ISTA. "fista" builds it up slowly. "restart" keeps all of it, and
     drops it whenever it leads uphill (O'Donoghue and Candès 2015; Liang, Luo and Schönlieb 2022).
     """
-    loss, gradient = problem.loss(W)
-    objective = loss + problem.penalty(W)
-    V, loss_at_V, gradient_at_V = W, loss, gradient
-    t, history = 1.0, []
+    f, gradient = problem.loss(W)
+    objective = f + problem.penalty(W)
+    V, f_V, gradient_V = W, f, gradient
+    eta, t, history = step, 1.0, []
     for iteration in range(max_iter):
         W_before, gradient_before, objective_before = W, gradient, objective
-        step = step * growth
-        for _ in range(MOST_HALVINGS):
-            W = problem.prox(V - step * gradient_at_V, step)
-            loss, gradient = problem.loss(W)
-            move = W - V
-            pull = move / step
-            # How far the loss bends above its tangent at V.
-            if problem.quadratic:  # from gradients: near a perfect fit, losses differ by rounding
-                bend = np.vdot(gradient - gradient_at_V, move) / 2
-            else:
-                bend = loss - loss_at_V - np.vdot(gradient_at_V, move) - 1e-13 * abs(loss)
-            if bend <= np.vdot(move, pull) / 2:
-                break
-            step = step / 2
-        else:
-            raise ValueError("No step lowers the loss; are the features or the weights too large?")
-        objective = loss + problem.penalty(W)
+        W, f, gradient, eta = _backtrack(problem, V, f_V, gradient_V, eta * growth)
+        objective = f + problem.penalty(W)
         history.append(objective)
         if iteration % CHECK_EVERY == 0 and problem.error(W, gradient, objective) <= tol:
             return Solution(W, np.array(history), True)
 
-        push, share = W - W_before, 0.0
         if momentum == "fista":
             t_before, t = t, (1 + np.sqrt(1 + 4 * t**2)) / 2
-            share = (t_before - 1) / t
+            beta = (t_before - 1) / t
         elif momentum == "restart":
-            share = float(np.vdot(pull, push) > 0 and objective <= objective_before)
-        push *= share
-        V = W + push
-        if problem.quadratic:  # its gradient is linear, so it extrapolates as W does
-            gradient_at_V = gradient + share * (gradient - gradient_before)
+            downhill = np.vdot((W - V) / eta, W - W_before) > 0 and objective <= objective_before
+            beta = 1.0 if downhill else 0.0
         else:
-            loss_at_V, gradient_at_V = problem.loss(V)
+            beta = 0.0
+        V = W + beta * (W - W_before)
+        if problem.quadratic:  # ∇f is linear, so it extrapolates as W does
+            gradient_V = gradient + beta * (gradient - gradient_before)
+        else:
+            f_V, gradient_V = problem.loss(V)
     return Solution(W, np.array(history), False)
+
+
+def _backtrack(
+    problem: Problem, V: np.ndarray, f_V: float, gradient_V: np.ndarray, eta: Any
+) -> tuple[np.ndarray, float, np.ndarray, Any]:
+    """Halve η until f(W) ≤ f(V) + ⟨∇f(V), W − V⟩ + ‖W − V‖² / 2η. Return W, f, ∇f and η."""
+    for _ in range(MOST_HALVINGS):
+        W = problem.prox(V - eta * gradient_V, eta)
+        f, gradient = problem.loss(W)
+        D = W - V
+        if problem.quadratic:  # from gradients: near a perfect fit, losses differ by rounding
+            above_tangent = np.vdot(gradient - gradient_V, D) / 2
+        else:
+            above_tangent = f - f_V - np.vdot(gradient_V, D) - 1e-13 * abs(f)
+        if above_tangent <= np.vdot(D, D / eta) / 2:
+            return W, f, gradient, eta
+        eta = eta / 2
+    raise ValueError("No step lowers the loss; are the features or the weights too large?")

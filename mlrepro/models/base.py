@@ -12,7 +12,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from mlrepro.arrays import Matrix, dense
 from mlrepro.labels import as_label_matrix
 from mlrepro.metrics import score_all
-from mlrepro.models.matrices import best_storage
+from mlrepro.models.parts.matrices import best_storage
+
+__all__ = ["DecisionClassifier", "MultiLabelClassifier", "ProbabilityClassifier"]
 
 
 class SparseEstimator(BaseEstimator):
@@ -25,7 +27,20 @@ class SparseEstimator(BaseEstimator):
 
 
 class MultiLabelClassifier(ClassifierMixin, SparseEstimator):
-    """A classifier that scores each label. Subclasses supply `_fit` and `_scores`."""
+    """A classifier that scores each label. Subclasses supply `_fit` and `_scores`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from mlrepro.models.base import MultiLabelClassifier
+    >>> class Frequent(MultiLabelClassifier):
+    ...     def _fit(self, X, Y):
+    ...         pass
+    ...     def _scores(self, X):
+    ...         return np.tile(self.label_frequencies_, (X.shape[0], 1))
+    >>> Frequent().fit([[0], [1]], [[1, 0], [1, 1]]).predict([[2]])
+    array([[1, 1]])
+    """
 
     #: A label is predicted when its score reaches this.
     cut = 0.5
@@ -42,8 +57,7 @@ class MultiLabelClassifier(ClassifierMixin, SparseEstimator):
         X = self._checked(X, reset=True)
         if X.shape[0] != len(Y):
             raise ValueError(f"X has {X.shape[0]} rows, but Y has {len(Y)} rows.")
-        self.label_names_ = [str(name) for name in getattr(y, "columns", [])] or None
-        self.label_frequencies_ = Y.mean(axis=0)
+        self._remember_labels(y, Y)
         self._fit(X, Y)
         # One pair for each label: a flat range would make two labels look like a binary problem.
         self.classes_ = np.tile([0, 1], (Y.shape[1], 1))
@@ -56,6 +70,10 @@ class MultiLabelClassifier(ClassifierMixin, SparseEstimator):
     def score(self, X: Any, y: Any) -> float:
         """Subset accuracy, as for scikit-learn's own multi-label classifiers."""
         return score_all(y, self.predict(X))["subset_accuracy"]
+
+    def _remember_labels(self, given: Any, Y: np.ndarray) -> None:
+        self.label_names_ = [str(name) for name in getattr(given, "columns", [])] or None
+        self.label_frequencies_ = Y.mean(axis=0)
 
     def _label_scores(self, X: Any) -> np.ndarray:
         scores = self._scores(self._checked(X))
@@ -91,7 +109,20 @@ class MultiLabelClassifier(ClassifierMixin, SparseEstimator):
 
 
 class ProbabilityClassifier(MultiLabelClassifier):
-    """A classifier whose scores are probabilities."""
+    """A classifier whose scores are probabilities.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from mlrepro.models.base import ProbabilityClassifier
+    >>> class Frequent(ProbabilityClassifier):
+    ...     def _fit(self, X, Y):
+    ...         pass
+    ...     def _scores(self, X):
+    ...         return np.tile(self.label_frequencies_, (X.shape[0], 1))
+    >>> Frequent().fit([[0], [1]], [[1, 0], [1, 1]]).predict_proba([[2]])
+    array([[1. , 0.5]])
+    """
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The probability of each label, as a dense n×q array."""
@@ -99,7 +130,20 @@ class ProbabilityClassifier(MultiLabelClassifier):
 
 
 class DecisionClassifier(MultiLabelClassifier):
-    """A classifier whose scores are unbounded."""
+    """A classifier whose scores are unbounded.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from mlrepro.models.base import DecisionClassifier
+    >>> class Frequent(DecisionClassifier):
+    ...     def _fit(self, X, Y):
+    ...         pass
+    ...     def _scores(self, X):
+    ...         return np.tile(self.label_frequencies_, (X.shape[0], 1))
+    >>> Frequent().fit([[0], [1]], [[1, 0], [1, 1]]).decision_function([[2]])
+    array([[1. , 0.5]])
+    """
 
     def decision_function(self, X: Any) -> np.ndarray:
         """The score of each label, as a dense n×q array; predicted where it reaches `cut`."""
@@ -107,7 +151,16 @@ class DecisionClassifier(MultiLabelClassifier):
 
 
 def label_scores(model: Any, X: Any) -> np.ndarray:
-    """The n×q scores of any fitted multi-label classifier, in whichever form it gives them."""
+    """The n×q scores of any fitted multi-label classifier, in whichever form it gives them.
+
+    Examples
+    --------
+    >>> from sklearn.neighbors import KNeighborsClassifier
+    >>> from mlrepro.models import label_scores
+    >>> model = KNeighborsClassifier(2).fit([[0], [1], [5]], [[1, 0], [1, 1], [0, 1]])
+    >>> label_scores(model, [[0]])
+    array([[1. , 0.5]])
+    """
     if not hasattr(model, "predict_proba"):
         scores = dense(model.decision_function(X))
         return scores.reshape(len(scores), -1)
@@ -125,15 +178,15 @@ def label_scores(model: Any, X: Any) -> np.ndarray:
     return scores
 
 
+def rounded_scores(model: Any, X: Any) -> np.ndarray:
+    """For ranking: scores that are equal but for their last digits then tie on every machine."""
+    return label_scores(model, X).round(9)
+
+
+def gives_scores(model: Any) -> bool:
+    return hasattr(model, "predict_proba") or hasattr(model, "decision_function")
+
+
 def draw_seeds(random_state: Any, count: int) -> list[int]:
     """Seeds for parts that are fitted apart, drawn first so that their order cannot matter."""
     return check_random_state(random_state).randint(2**31 - 1, size=count).tolist()
-
-
-def names_or_numbers(names: Sequence[str] | None, count: int, prefix: str) -> list[str]:
-    """The given names, or numbered stand-ins such as y0, y1, …"""
-    if names is None:
-        return [f"{prefix}{index}" for index in range(count)]
-    if len(names) != count:
-        raise ValueError(f"Expected {count} names, but got {len(names)}.")
-    return [str(name) for name in names]

@@ -14,7 +14,17 @@ from mlrepro.models.base import ProbabilityClassifier, label_scores
 
 
 class Prior(ProbabilityClassifier):
-    """Ignore the features: each label's score is its frequency in training."""
+    """Ignore the features: each label's score is its frequency in training.
+
+    Examples
+    --------
+    >>> from mlrepro import load_dataset
+    >>> from mlrepro.models import Prior
+    >>> data = load_dataset("yeast")
+    >>> model = Prior().fit(data.X[:200], data.Y[:200])
+    >>> model.predict(data.X[200:201])
+    array([[0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 0]])
+    """
 
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
         """The frequencies, which every estimator records, are the whole model."""
@@ -24,7 +34,17 @@ class Prior(ProbabilityClassifier):
 
 
 class Forest(ProbabilityClassifier):
-    """scikit-learn's random forest, whose trees predict all labels at once."""
+    """scikit-learn's random forest, whose trees predict all labels at once.
+
+    Examples
+    --------
+    >>> from mlrepro import load_dataset
+    >>> from mlrepro.models import Forest
+    >>> data = load_dataset("yeast")
+    >>> model = Forest(n_estimators=10, random_state=0).fit(data.X[:200], data.Y[:200])
+    >>> model.predict(data.X[200:]).shape
+    (2217, 14)
+    """
 
     def __init__(
         self, n_estimators: int = 100, random_state: Any = None, n_jobs: int | None = None
@@ -53,6 +73,15 @@ class Transformation(ProbabilityClassifier):
         the total probability of the sets that hold it.
     random_state : int, optional
         Seeds RAkEL's choice of sets.
+
+    Examples
+    --------
+    >>> from mlrepro import load_dataset
+    >>> from mlrepro.models import Transformation
+    >>> data = load_dataset("yeast")
+    >>> model = Transformation("br").fit(data.X[:200], data.Y[:200])
+    >>> model.predict(data.X[200:]).shape
+    (2217, 14)
     """
 
     def __init__(self, kind: str = "br", random_state: Any = None) -> None:

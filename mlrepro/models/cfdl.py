@@ -8,9 +8,9 @@ from scipy.linalg import LinAlgWarning
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
-from mlrepro.arrays import Matrix
+from mlrepro.arrays import Matrix, names_or_numbers
 from mlrepro.models.apg import minimise
-from mlrepro.models.base import DecisionClassifier, names_or_numbers
+from mlrepro.models.base import DecisionClassifier
 from mlrepro.models.cfdl_objective import Objective
 
 NEAR_SINGULAR = 1e-2
@@ -54,8 +54,17 @@ class CFDL(DecisionClassifier):
         The scores are `X @ coef_.T + intercept_`.
     objective_history_ : array of shape (n_iter_,)
     n_iter_ : int
+
+    Examples
+    --------
+    >>> from mlrepro import CFDL, load_dataset
+    >>> data = load_dataset("yeast")
+    >>> model = CFDL().fit(data.X[:200], data.Y[:200])
+    >>> model.feature_weights_.shape, model.label_weights_.shape
+    ((103, 14), (14, 14))
     """
 
+    warm_start_keeps_the_minimum = True  # so tuning may use it
     feature_weights_: np.ndarray
     label_weights_: np.ndarray
 

@@ -1,17 +1,24 @@
-"""CFDL's objective, in the form that the solver takes.
+"""CFDL's objective f + g, in the notation of notebook 04.
 
-    λ1/2 ‖X Wx + Y Wy − Y‖²  +  σ/2 tr(Wx L Wxᵀ)  +  λ2/2 tr(Wy L Wyᵀ)  +  λ3 ‖Wx‖₁  +  λ4 ‖Wy‖₁
+    f = λ1/2 ‖X Wx + Y Wy − Y‖²  +  σ/2 tr(Wx L Wxᵀ)  +  λ2/2 tr(Wy L Wyᵀ)
+    g = λ3 ‖Wx‖₁  +  λ4 ‖Wy‖₁,    with diag(Wy) = 0
 
-with diag(Wy) = 0. Stacking W = [Wx; Wy] and Z = [X, Y] turns the first term into ‖Z W − Y‖².
+Stack W = [Wx; Wy] and Z = [X, Y]. Let the column S hold σ on Wx's rows and λ2 on Wy's, and the
+column Λ hold λ3 and λ4 likewise. Then
+
+    ∇f = λ1 (ZᵀZ W − ZᵀY) + S ⊙ (W L)        g = Σ Λ ⊙ |W|
 """
 
 import numpy as np
-from scipy import sparse
-from sklearn.utils.extmath import row_norms
 
-from mlrepro.arrays import Matrix, dense
+from mlrepro.arrays import Matrix
 from mlrepro.models.apg import Problem
-from mlrepro.models.matrices import cosine_similarity, gram_operator, side_by_side, soft_threshold
+from mlrepro.models.parts.matrices import (
+    CentredProducts,
+    cosine_similarity,
+    side_by_side,
+    soft_threshold,
+)
 
 
 def label_laplacian(Y: np.ndarray) -> np.ndarray:
@@ -31,63 +38,48 @@ class Objective:
         sharing: float,
         centre: bool,
     ) -> None:
-        (n, d), q = X.shape, Y.shape[1]
-        self.lambda1, lambda2, lambda3, lambda4 = lambdas
+        d, q = X.shape[1], Y.shape[1]
+        self.lambda1, lambda2, lambda3, lambda4 = map(float, lambdas)
         self.d, self.L = d, label_laplacian(Y)
-        self.smoothness = np.repeat([sharing, lambda2], [d, q])[:, None].astype(float)
+        self.S = np.repeat([sharing, lambda2], [d, q])[:, None]
         # Capped, so that an infinite penalty on zero weights is zero.
-        self.sparsity = np.repeat([float(lambda3), float(lambda4)], [d, q])[:, None].clip(max=1e100)
+        self.Lambda = np.repeat([lambda3, lambda4], [d, q])[:, None].clip(max=1e100)
 
-        Z = side_by_side(X, Y.astype(float))
-        raw_squares = row_norms(Z.T, squared=True)
-        self.mean = Z.mean(axis=0) if centre else np.zeros(d + q)
-        # Centring would fill a sparse Z, so there it is applied to the products instead.
-        self._pending = np.sqrt(n) * self.mean if sparse.issparse(Z) and centre else None
-        if not sparse.issparse(Z):
-            Z = Z - self.mean
-        self._gram = gram_operator(Z)
-        self.ZtY, squares = dense(Z.T @ Z[:, d:]), row_norms(Z.T, squared=True)
-        if self._pending is not None:
-            self.ZtY -= np.outer(self._pending, self._pending[d:])
-            squares -= self._pending**2
-        self.YtY = float(np.trace(self.ZtY[d:]))
+        self.ZtZ = CentredProducts(side_by_side(X, Y.astype(float)), q, centre)
+        self.ZtY, self.mean = self.ZtZ.last, self.ZtZ.mean
+        self.YtY = float(np.trace(self.ZtY[d:]))  # ‖Y‖²
 
-        squares = np.maximum(squares, 1e-12 * raw_squares)  # a constant column leaves only rounding
-        diagonal = self.lambda1 * squares[:, None] + self.smoothness * np.diag(self.L)
+        diagonal = self.lambda1 * self.ZtZ.diagonal[:, None] + self.S * np.diag(self.L)
         #: The Hessian's diagonal. Where it is zero, so is the gradient, and any value will do.
         self.curvature = np.where(diagonal > 0, diagonal, diagonal.max() or 1)
 
     def loss(self, W: np.ndarray) -> tuple[float, np.ndarray]:
-        """The three smooth terms, and their gradient."""
-        gradient = self._gram(W)
-        if self._pending is not None:
-            gradient -= self._pending[:, None] @ (self._pending @ W)[None]
-        gradient -= self.ZtY
-        gradient *= self.lambda1
-        gradient += self.smoothness * (W @ self.L)
-        value = np.vdot(W, gradient) + self.lambda1 * (self.YtY - np.vdot(W, self.ZtY))
-        return float(value) / 2, gradient
+        """f(W) and ∇f(W)."""
+        gradient = self.lambda1 * (self.ZtZ @ W - self.ZtY) + self.S * (W @ self.L)
+        # f is quadratic, so its value follows from its gradient with no further product.
+        f = (np.vdot(W, gradient) + self.lambda1 * (self.YtY - np.vdot(W, self.ZtY))) / 2
+        return float(f), gradient
 
     def penalty(self, W: np.ndarray) -> float:
-        """The two L1 terms."""
-        return float((self.sparsity.T @ np.abs(W)).sum())
+        """g(W)."""
+        return float((self.Lambda.T @ np.abs(W)).sum())
 
     def prox(self, W: np.ndarray, step: np.ndarray | float) -> np.ndarray:
-        """Soft thresholding, and no label may explain itself."""
-        W = soft_threshold(W, step * self.sparsity)
+        """The proximal map of g: soft thresholding, and no label may explain itself."""
+        W = soft_threshold(W, step * self.Lambda)
         np.fill_diagonal(W[self.d :], 0)
         return W
 
     def error(self, W: np.ndarray, gradient: np.ndarray, objective: float) -> float:
         """An estimate of (objective − minimum) / objective that is zero only at the minimum.
 
-        By convexity the gap is at most ⟨g, W − W*⟩ for the smallest subgradient g. In place of the
+        By convexity the gap is at most ⟨G, W − W*⟩ for the smallest subgradient G. In place of the
         unknown distance to W*, each weight counts its own size plus one Newton step.
         """
-        at_zero = soft_threshold(gradient, self.sparsity)
-        g = np.abs(np.where(W == 0, at_zero, gradient + self.sparsity * np.sign(W)))
-        np.fill_diagonal(g[self.d :], 0)
-        gap = np.vdot(g, np.abs(W) + g / self.curvature)
+        at_zero = soft_threshold(gradient, self.Lambda)
+        G = np.abs(np.where(W == 0, at_zero, gradient + self.Lambda * np.sign(W)))
+        np.fill_diagonal(G[self.d :], 0)
+        gap = np.vdot(G, np.abs(W) + G / self.curvature)
         floor = 1e-8 * self.lambda1 * self.YtY  # a perfect fit leaves nothing to be relative to
         return float(gap / max(objective, floor, np.finfo(float).tiny))
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import entr
 
-from mlrepro.models.matrices import squared_distance_blocks
+from mlrepro.models.parts.matrices import squared_distance_blocks
 
 
 def multilabel_entropy(Y: np.ndarray) -> float:

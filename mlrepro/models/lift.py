@@ -10,9 +10,9 @@ from sklearn.cluster import KMeans
 
 from mlrepro.arrays import Matrix
 from mlrepro.models.base import ProbabilityClassifier, draw_seeds
-from mlrepro.models.linear_svm import fit_by_interior_point
-from mlrepro.models.matrices import squared_distance_blocks
-from mlrepro.models.parallel import fit_parts
+from mlrepro.models.parts.linear_svm import fit_by_interior_point
+from mlrepro.models.parts.matrices import squared_distance_blocks
+from mlrepro.models.parts.parallel import fit_parts
 
 PLATT_FOLDS = 5
 
@@ -43,6 +43,14 @@ class LIFT(ProbabilityClassifier):
     ----------
     label_models_ : dict of int to LabelModel
         The model of each label that is not constant.
+
+    Examples
+    --------
+    >>> from mlrepro import LIFT, load_dataset
+    >>> data = load_dataset("yeast")
+    >>> model = LIFT(ratio=0.1, random_state=0).fit(data.X[:200], data.Y[:200])
+    >>> model.predict(data.X[200:]).shape
+    (2217, 14)
     """
 
     def __init__(

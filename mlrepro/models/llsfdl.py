@@ -7,7 +7,7 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 
 from mlrepro.arrays import Matrix
 from mlrepro.models.base import DecisionClassifier
-from mlrepro.models.matrices import (
+from mlrepro.models.parts.matrices import (
     cosine_similarity,
     gram_operator,
     ridge_solver,
@@ -43,6 +43,16 @@ class LLSFDL(DecisionClassifier):
         Wx, and the weights of the first model (LLSF). The last row is the intercept.
     label_weights_ : array of shape (q, q)
         Wy.
+    n_iter_ : int
+        Iterations of the second model.
+
+    Examples
+    --------
+    >>> from mlrepro import LLSFDL, load_dataset
+    >>> data = load_dataset("yeast")
+    >>> model = LLSFDL().fit(data.X[:200], data.Y[:200])
+    >>> model.predict(data.X[200:]).shape
+    (2217, 14)
     """
 
     def __init__(
@@ -79,7 +89,8 @@ class LLSFDL(DecisionClassifier):
             Wx_before, Wy_before, linear_before = Wx, Wy, linear
             b_before, b, loss_before = 1.0, 1.0, 0.0
             target = XtY - XtY @ Wy
-            for _ in range(self.max_iter):
+            for iteration in range(self.max_iter):
+                self.n_iter_ = iteration + 1
                 push = (b_before - 1) / b
                 Vx, Vy = Wx + push * (Wx - Wx_before), Wy + push * (Wy - Wy_before)
                 gradient = linear + push * (linear - linear_before) - target

@@ -12,10 +12,10 @@ from mlrepro.arrays import Matrix
 from mlrepro.models.base import ProbabilityClassifier, draw_seeds
 from mlrepro.models.label_splits import multilabel_entropy, split_rows
 from mlrepro.models.mlknn import MLkNN
-from mlrepro.models.mlp import ShallowMLP
-from mlrepro.models.neighbours import NeighbourVote
-from mlrepro.models.parallel import fit_parts
-from mlrepro.models.svm import KERNEL_MEMORY_MB, RbfSVM
+from mlrepro.models.parts.mlp import ShallowMLP
+from mlrepro.models.parts.neighbours import NeighbourVote
+from mlrepro.models.parts.parallel import fit_parts
+from mlrepro.models.parts.svm import KERNEL_MEMORY_MB, RbfSVM
 from mlrepro.models.tree_node import (
     KNN_SPLIT,
     MLKNN_LEAF,
@@ -67,7 +67,19 @@ class MLBTC(ProbabilityClassifier):
     entropy_threshold_, size_threshold_ : float
         Hₜ and Cₜ.
     depth_, n_leaves_ : int
+
+    Examples
+    --------
+    >>> from mlrepro import MLBTC, load_dataset
+    >>> data = load_dataset("yeast")
+    >>> model = MLBTC(size_fraction=0.5).fit(data.X[:200], data.Y[:200])
+    >>> model.depth_, model.n_leaves_
+    (2, 3)
+    >>> model.predict(data.X[200:]).shape
+    (2217, 14)
     """
+
+    seeds_its_parts = True  # each node's classifier gets a seed of its own
 
     def __init__(
         self,

@@ -5,7 +5,7 @@ import numpy as np
 from mlrepro.arrays import Matrix
 from mlrepro.metrics import ratio
 from mlrepro.models.base import ProbabilityClassifier
-from mlrepro.models.neighbours import NeighbourIndex
+from mlrepro.models.parts.neighbours import NeighbourIndex
 
 
 class MLkNN(ProbabilityClassifier):
@@ -24,6 +24,14 @@ class MLkNN(ProbabilityClassifier):
         The probability of each label.
     posterior_ : array of shape (k + 1, q)
         The probability of each label, given that t neighbours carry it.
+
+    Examples
+    --------
+    >>> from mlrepro import MLkNN, load_dataset
+    >>> data = load_dataset("yeast")
+    >>> model = MLkNN(k=5).fit(data.X[:200], data.Y[:200])
+    >>> model.predict(data.X[200:201])
+    array([[0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 0]])
     """
 
     def __init__(self, k: int = 10, s: float = 1.0) -> None:

@@ -12,10 +12,10 @@ from sklearn.cluster import KMeans
 from mlrepro.arrays import Matrix
 from mlrepro.metrics import ratio
 from mlrepro.models.base import DecisionClassifier, draw_seeds
-from mlrepro.models.linear_svm import Hyperplane, fit_by_libsvm
-from mlrepro.models.matrices import ridge_solver, row_products, side_by_side, soft_threshold
-from mlrepro.models.parallel import fit_parts, one_thread
-from mlrepro.models.svm import kernel_fits
+from mlrepro.models.parts.linear_svm import Hyperplane, fit_by_libsvm
+from mlrepro.models.parts.matrices import ridge_solver, row_products, side_by_side, soft_threshold
+from mlrepro.models.parts.parallel import fit_parts, one_thread
+from mlrepro.models.parts.svm import kernel_fits
 
 JACCARD_SHARE = 0.8
 LEAST_AFFINITY = 0.01
@@ -43,6 +43,14 @@ class MLSF(DecisionClassifier):
         The labels of each group, in the order of its chain.
     selected_features_ : list of arrays
         The features of each group: all of them where the Lasso selects none.
+
+    Examples
+    --------
+    >>> from mlrepro import MLSF, load_dataset
+    >>> data = load_dataset("yeast")
+    >>> model = MLSF(n_meta_labels=2, random_state=0).fit(data.X[:200], data.Y[:200])
+    >>> model.predict(data.X[200:]).shape
+    (2217, 14)
     """
 
     cut = 0.0

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mlrepro.arrays import Matrix, dense
 from mlrepro.models.base import SparseEstimator
-from mlrepro.models.matrices import best_storage, column_range, is_mostly_zero, shifted
+from mlrepro.models.parts.matrices import best_storage, column_range, is_mostly_zero, shifted
 
 SCALINGS = ("none", "min-max", "z-score", "unit-rows", "unit-rows-filled")
 
@@ -25,6 +25,12 @@ class Scaler(TransformerMixin, SparseEstimator):
         "unit-rows" scales each row to unit length, after a z-score unless the training data is
         mostly zeros (as text is). "unit-rows-filled" also makes an empty row uniform, as LLSF's
         authors do by adding machine epsilon. Only a z-score makes sparse data dense.
+
+    Examples
+    --------
+    >>> from mlrepro.models import Scaler
+    >>> Scaler("min-max").fit([[0], [10]]).transform([[5]])
+    array([[0.5]])
     """
 
     def __init__(self, kind: str = "min-max") -> None:

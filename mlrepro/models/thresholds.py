@@ -55,6 +55,15 @@ class Thresholded(MultiLabelClassifier):
     ----------
     estimator_ : the fitted estimator
     threshold_ : float
+        The threshold in use, which `cut` gives too.
+
+    Examples
+    --------
+    >>> from mlrepro import MLkNN, Thresholded, load_dataset
+    >>> data = load_dataset("yeast")
+    >>> model = Thresholded(MLkNN(), "cardinality").fit(data.X[:200], data.Y[:200])
+    >>> round(model.cut, 2)
+    0.36
     """
 
     def __init__(
@@ -74,6 +83,23 @@ class Thresholded(MultiLabelClassifier):
         self.at_least_one = at_least_one
         self.random_state = random_state
 
+    @property
+    def cut(self) -> float:  # type: ignore[override]
+        """The score from which a label is predicted. One that is learnt needs `fit` first."""
+        if isinstance(self.threshold, str):
+            check_is_fitted(self, "threshold_")
+        return float(vars(self).get("threshold_", self.threshold))
+
+    @property
+    def n_features_in_(self) -> int:
+        """The number of features that the estimator saw."""
+        return self.estimator_.n_features_in_
+
+    @property
+    def feature_names_in_(self) -> np.ndarray:
+        """Their names, if they came in a DataFrame."""
+        return self.estimator_.feature_names_in_
+
     def fit(self, X: Any, y: Any) -> Self:
         """Fit the estimator, then learn the threshold from the same rows."""
         if isinstance(self.threshold, str):
@@ -86,7 +112,7 @@ class Thresholded(MultiLabelClassifier):
         Y = as_label_matrix(y)
         # X goes to the estimator unchecked: a pipeline may take text or missing values.
         self.estimator_ = clone(self.estimator).fit(X, Y)
-        self.label_frequencies_ = Y.mean(axis=0)
+        self._remember_labels(y, Y)
         if self.threshold == "cardinality":
             cardinality = self.label_frequencies_.sum()
             self.threshold_ = matching_threshold(self._inner_scores(X, Y), cardinality)

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from sklearn.utils import get_tags
 
-from mlrepro.arrays import Matrix, dense
-from mlrepro.models.base import label_scores, names_or_numbers
-from mlrepro.models.mlp import ShallowMLP
+from mlrepro.arrays import Matrix, dense, names_or_numbers
+from mlrepro.models.base import label_scores
+from mlrepro.models.parts.mlp import ShallowMLP
 
 PURE, MLKNN_LEAF, MLP_LEAF = "label set", "ML-kNN leaf", "MLP leaf"
 SVM_SPLIT, KNN_SPLIT = "SVM split", "k-NN split"

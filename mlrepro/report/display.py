@@ -1,4 +1,22 @@
-"""What a notebook shows: sentences, checked claims, tables and figures."""
+"""What a notebook shows: sentences, checked claims, tables and figures.
+
+Examples
+--------
+Outside a notebook, each function prints what it would have sent to the page.
+
+>>> import pandas as pd
+>>> from mlrepro.report.display import claim, say, show, show_table
+>>> from mlrepro.report.style import panels
+>>> say("**Two** labels.")
+{'text/markdown': '**Two** labels.', ...}
+>>> claim(0.2 > 0.3, "Ours is higher.")
+Traceback (most recent call last):
+AssertionError: This claim no longer holds: Ours is higher.
+>>> show_table(pd.DataFrame({"F1": [0.12345]}))
+{'text/html': '...<td>0.123</td>...}
+>>> show(panels()[0], "empty", "Empty axes")
+{'image/png': ..., 'text/plain': 'Empty axes'}
+"""
 
 import base64
 import html
@@ -10,6 +28,8 @@ from matplotlib.figure import Figure
 
 from mlrepro.report.style import as_png
 from mlrepro.report.text import format_cell
+
+__all__ = ["claim", "say", "show", "show_table"]
 
 
 def say(text: str) -> None:

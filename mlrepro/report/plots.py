@@ -9,7 +9,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 
-from mlrepro.report.style import COLOURS, GREY, MARKERS, legend_above, panels
+from mlrepro.report.style import COLOURS, GREY, MARKERS, legend_above, panels, styled
 
 Tables = Mapping[str, pd.DataFrame]
 WIDTH = 8.8
@@ -28,6 +28,7 @@ def _look(series: int) -> dict[str, str]:
     return {"color": COLOURS[series % len(COLOURS)], "marker": MARKERS[series % len(MARKERS)]}
 
 
+@styled()
 def dot_panels(
     tables: Tables,
     errors: Tables | None = None,
@@ -59,6 +60,7 @@ def dot_panels(
     return figure
 
 
+@styled()
 def line_panels(
     tables: Tables, ylabel: str, columns: int = 4, scale: str = "steps", sharey: bool = True
 ) -> Figure:
@@ -94,6 +96,7 @@ def _tick(value: Any) -> str:
     return f"{value:g}"
 
 
+@styled()
 def heat_panels(
     tables: Tables,
     form: str | None = ".2f",

@@ -7,7 +7,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from mlrepro.report.style import INK, RED, panels
+from mlrepro.metrics import LOWER_IS_BETTER, METRICS
+from mlrepro.report.ranking import Ranking
+from mlrepro.report.style import INK, RED, panels, styled
+from mlrepro.report.text import listed, shortened
 from mlrepro.stats import critical_difference, indistinct_groups, mean_ranks
 
 
@@ -31,23 +34,44 @@ def draw_critical_difference(ax: Axes, scores: pd.DataFrame, higher_is_better: b
         left = place < half
         y, edge = top + 0.8 * (place if left else k - 1 - place), 0.8 if left else k + 0.2
         ax.plot([rank, rank, edge], [0, y, y], color=INK, lw=0.8)
-        label = f" {method} ({rank:.2f}) "
+        label = f" {shortened(method, 32)} ({rank:.2f}) "
         ax.text(edge, y, label, ha="right" if left else "left", va="center", size=9)
     ax.set(xlim=(0.7, max(k + 0.3, 1.1 + difference)), ylim=(top + 0.8 * half, -2.2))
     ax.axis("off")
 
 
 def critical_difference_figure(
-    tables: Mapping[str, pd.DataFrame], higher_is_better: bool = True
+    tables: Mapping[str, pd.DataFrame], higher_is_better: bool | Mapping[str, bool] | None = None
 ) -> Figure:
-    """A diagram for each table of scores (a row for each data set, a column for each method)."""
-    k = next(iter(tables.values())).shape[1]
-    columns = 2 if k <= 6 and len(tables) > 1 else 1
-    rows = math.ceil(len(tables) / columns)
-    figure, axes = panels(rows, columns, (8.8, rows * (1.4 + 0.13 * k)), squeeze=False)
+    """A diagram for each table of scores (a row for each data set, a column for each method).
+
+    `higher_is_better` is one flag, or one for each table. By default, lower is better in a table
+    that has the key or the title of a loss as its own title.
+    """
+    losses = {name.lower() for key in LOWER_IS_BETTER for name in (key, METRICS[key].title)}
+    rankings = {}
+    for title, table in tables.items():
+        flag = (
+            higher_is_better[title] if isinstance(higher_is_better, Mapping) else higher_is_better
+        )
+        rankings[title] = Ranking.of(
+            table, str(title).lower() not in losses if flag is None else flag
+        )
+    return ranking_figure(rankings)
+
+
+@styled()
+def ranking_figure(rankings: Mapping[str, Ranking]) -> Figure:
+    k = max(ranking.scores.shape[1] for ranking in rankings.values())
+    longest = max(len(str(name)) for ranking in rankings.values() for name in ranking.scores)
+    columns = 2 if k <= 6 and longest <= 12 and len(rankings) > 1 else 1
+    rows = math.ceil(len(rankings) / columns)
+    width = 7 if columns == 1 and k <= 8 else 8.8
+    figure, axes = panels(rows, columns, (width, rows * (1.4 + 0.13 * k)), squeeze=False)
     for ax in axes:
         ax.axis("off")
-    for ax, (title, scores) in zip(axes, tables.items(), strict=False):
-        draw_critical_difference(ax, scores, higher_is_better)
-        ax.set_title(title)
+    for ax, (title, ranking) in zip(axes, rankings.items(), strict=False):
+        draw_critical_difference(ax, ranking.scores, ranking.higher_is_better)
+        left_out = f"\n(left out: {listed(map(shortened, ranking.left_out))})"
+        ax.set_title(f"{title}{left_out if ranking.left_out else ''}")
     return figure

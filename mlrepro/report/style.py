@@ -1,12 +1,28 @@
-"""One look for every figure, in colours that colour-blind readers can tell apart."""
+"""One look for every figure, in colours that colour-blind readers can tell apart.
+
+Examples
+--------
+>>> from mlrepro.report.style import as_png, legend_above, panels, use_style
+>>> use_style()
+>>> figure, axes = panels(1, 2)
+>>> _ = axes[0].plot([0, 1], label="a line")
+>>> legend_above(figure)
+>>> as_png(figure)[1:4]
+b'PNG'
+"""
 
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
 from matplotlib.rcsetup import cycler
+
+__all__ = ["as_png", "legend_above", "panels", "use_style"]
 
 # Okabe and Ito's palette.
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
@@ -24,9 +40,32 @@ STYLE: Any = {
     "axes.axisbelow": True,
     "legend.frameon": False,
     "lines.markersize": 5,
-    # A name such as "$5 or $10" stays text.
-    "text.parse_math": False,
 }
+_CJK_FONTS = {"Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "Arial Unicode MS"}
+
+
+class PaperFigure(Figure):
+    """A figure that shows itself in a notebook, and saves with fonts that publishers accept."""
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with mpl.rc_context({"pdf.fonttype": 42, "ps.fonttype": 42}):  # TrueType, not Type 3
+            super().savefig(*arguments, **options)
+
+    def _repr_png_(self) -> bytes:
+        return as_png(self)
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """Decorates the package's own figures, and leaves the caller's settings as they were.
+
+    Within it, a name such as "$5 or $10" stays text.
+    """
+    fonts = ["sans-serif", *sorted(_CJK_FONTS.intersection(get_font_names()))]
+    with mpl.rc_context(
+        STYLE | {"text.parse_math": False, "text.usetex": False, "font.family": fonts}
+    ):
+        yield
 
 
 def use_style() -> None:
@@ -37,9 +76,9 @@ def use_style() -> None:
 def panels(
     rows: int = 1, columns: int = 1, size: tuple[float, float] = (8.5, 3.2), **options: Any
 ) -> tuple[Figure, Any]:
-    """A figure and its axes: one, or a flat array of several."""
+    """A figure and its axes: one, or a flat array of several. It calls `use_style`."""
     use_style()
-    figure = Figure(figsize=size, layout="constrained")
+    figure = PaperFigure(figsize=size, layout="constrained")
     axes = figure.subplots(rows, columns, **options)
     return figure, axes.ravel() if isinstance(axes, np.ndarray) else axes
 

@@ -5,25 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-METRIC_TITLES = {
-    "hamming_loss": "Hamming loss",
-    "subset_accuracy": "subset accuracy",
-    "macro_f1": "macro F1",
-    "micro_f1": "micro F1",
-    "example_f1": "example F1",
-    "hamming_accuracy": "1 − Hamming loss",
-    "macro_gmean": "macro G-mean",
-    "jaccard_accuracy": "Jaccard accuracy",
-    "example_precision": "example precision",
-    "example_recall": "example recall",
-    "f_of_means": "F of means",
-    "example_gmean": "example G-mean",
-    "one_error": "one-error",
-    "coverage": "coverage",
-    "ranking_loss": "ranking loss",
-    "average_precision": "average precision",
-}
-
 
 def listed(names: Iterable[Any]) -> str:
     """Names as a phrase: "a, b and c", or "none"."""
@@ -36,6 +17,32 @@ def format_cell(value: Any, digits: int = 3) -> str:
     if pd.isna(value):
         return "–"
     return f"{value:z.{digits}f}" if isinstance(value, float) else str(value)
+
+
+def capitalised(title: str) -> str:
+    return title[:1].upper() + title[1:]
+
+
+def printable(name: Any) -> str:
+    """A name with spaces in place of line breaks and control characters."""
+    return "".join(character if character.isprintable() else " " for character in str(name))
+
+
+def shortened(name: Any, most: int = 26) -> str:
+    """A name that fits a figure. Both ends stay, since similar names often differ in the last."""
+    text = printable(name)
+    return text if len(text) <= most else f"{text[: (most - 1) // 2]}…{text[-(most // 2) :]}"
+
+
+def with_spread(mean: pd.DataFrame, deviation: pd.DataFrame) -> pd.DataFrame:
+    """Cells such as "0.512 ± 0.013"; without a deviation, the mean alone."""
+    return mean.map(format_cell) + deviation.map(lambda v: "" if pd.isna(v) else f" ± {v:.3f}")
+
+
+def best_cells(table: pd.DataFrame, higher_is_better: bool, digits: int = 3) -> pd.DataFrame:
+    """The best of each row, and all that print the same."""
+    shown = table.map(lambda value: float(f"{value:.{digits}f}"))
+    return shown.eq(shown.max(axis=1) if higher_is_better else shown.min(axis=1), axis=0)
 
 
 def markdown_table(table: pd.DataFrame, digits: int = 3) -> str:

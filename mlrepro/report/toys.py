@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from mlrepro.models.tree_node import Node
-from mlrepro.report.style import BLUE, INK, ORANGE, panels
+from mlrepro.report.style import BLUE, INK, ORANGE, panels, styled
 
 
 def holiday_photos() -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -24,6 +24,7 @@ def holiday_photos() -> tuple[pd.DataFrame, pd.DataFrame]:
     return X, tags.str.get_dummies(" ")[["sea", "sand", "forest", "snow"]]
 
 
+@styled()
 def draw_split(X: pd.DataFrame, Y: pd.DataFrame, poles: tuple[int, int], node: Node) -> Figure:
     """A split as the labels decide it, beside the boundary that the node's router learns."""
     figure, (by_labels, by_features) = panels(1, 2, (8.6, 3.8))

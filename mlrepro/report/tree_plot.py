@@ -7,7 +7,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from mlrepro.models import MLBTC
 from mlrepro.models.tree_node import KNN_SPLIT, MLKNN_LEAF, MLP_LEAF, PURE, SVM_SPLIT
-from mlrepro.report.style import GREY, INK, panels
+from mlrepro.report.style import GREY, INK, panels, styled
 
 FILLS = {
     SVM_SPLIT: "#BFDFF5",
@@ -19,6 +19,7 @@ FILLS = {
 NAME_LENGTH = 22
 
 
+@styled()
 def draw_tree(
     tree: MLBTC, label_names: Sequence[str] | None = None, path: Sequence[int] = ()
 ) -> Figure:

@@ -11,7 +11,7 @@ from mlrepro.datasets import (
     read_dataset,
 )
 
-SPARSE = {"enron", "bibtex", "delicious", "yelp", "medical"}
+SPARSE = {"enron", "bibtex", "delicious", "yelp", "medical", "corel5k"}
 
 
 def load(name):

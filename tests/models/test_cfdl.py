@@ -14,7 +14,7 @@ from mlrepro import CFDL
 from mlrepro.arrays import dense
 from mlrepro.models.apg import Problem, minimise
 from mlrepro.models.cfdl_objective import Objective
-from mlrepro.models.matrices import soft_threshold
+from mlrepro.models.parts.matrices import soft_threshold
 
 rng = np.random.default_rng(0)
 X = rng.normal(size=(120, 12)) + 0.5

@@ -8,10 +8,10 @@ from sklearn.svm import SVC
 from mlrepro import LIFT, LLSFDL, MLSF, MLkNN
 from mlrepro.arrays import dense
 from mlrepro.models import Scaler, Transformation, mlsf
-from mlrepro.models.linear_svm import fit_by_interior_point, fit_by_libsvm
-from mlrepro.models.matrices import ridge_solver
-from mlrepro.models.neighbours import NeighbourIndex
-from mlrepro.models.svm import RbfSVM
+from mlrepro.models.parts.linear_svm import fit_by_interior_point, fit_by_libsvm
+from mlrepro.models.parts.matrices import ridge_solver
+from mlrepro.models.parts.neighbours import NeighbourIndex
+from mlrepro.models.parts.svm import RbfSVM
 
 rng = np.random.default_rng(0)
 X = rng.normal(size=(200, 8))

@@ -15,9 +15,10 @@ from sklearn.svm import SVC
 
 from benchmarks import plain_blog
 from mlrepro import MLBTC, MLkNN
-from mlrepro.models import Prior, matrices
+from mlrepro.models import Prior
 from mlrepro.models.label_splits import farthest_pair, multilabel_entropy, nearer_pole
-from mlrepro.models.mlp import ShallowMLP
+from mlrepro.models.parts import matrices
+from mlrepro.models.parts.mlp import ShallowMLP
 from mlrepro.report.tree_plot import draw_tree
 
 

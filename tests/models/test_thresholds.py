@@ -71,3 +71,14 @@ def test_a_wrong_parameter_is_named(wrong):
 def test_inner_folds_must_be_a_count(cv):
     with pytest.raises(ValueError, match="cv must be an integer of at least 2"):
         Thresholded(MLkNN(), cv=cv).fit(X, Y)
+
+
+@pytest.mark.parametrize("threshold", [0.3, "cardinality"])
+def test_the_cut_is_the_one_in_use_and_the_features_are_counted(threshold):
+    features = np.random.default_rng(0).normal(size=(80, 5))
+    model = Thresholded(MLkNN(), threshold).fit(features, features[:, :3] > 0.8)
+    assert model.cut != 0.5
+    np.testing.assert_array_equal(
+        model.predict(features), model.predict_proba(features) >= model.cut
+    )
+    assert model.n_features_in_ == 5

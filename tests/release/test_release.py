@@ -8,6 +8,8 @@ import inspect
 import pkgutil
 import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import matplotlib as mpl
@@ -16,6 +18,7 @@ import pandas as pd
 import pytest
 
 from mlrepro.cli import main
+from mlrepro.compat.moved import MOVED
 
 RELEASE = Path(__file__).parent / "0.1.0"
 
@@ -92,3 +95,21 @@ def test_an_output_folder_opens_whole_and_can_be_run_into(tmp_path):
     now = store.load_results("mlbtc", folder)
     pd.testing.assert_frame_equal(*(t.drop(columns="seconds") for t in (now, then)), atol=2e-3)
     assert all(path.exists() for path in saved)
+
+
+@pytest.mark.parametrize("old", MOVED)
+def test_each_old_path_leads_somewhere(old):
+    assert pkgutil.resolve_name(f"mlrepro.{old}") is not None
+
+
+def test_old_paths_work_in_every_form_of_import():
+    program = """
+import mlrepro
+assert mlrepro.userdata.evaluate is mlrepro.evaluate
+from mlrepro.experiments import store
+import mlrepro.reproduction.store
+assert store is mlrepro.reproduction.store
+from mlrepro.userdata.plots import *
+plot_labels, plot_methods
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

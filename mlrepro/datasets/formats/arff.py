@@ -1,0 +1,221 @@
+"""Weka's ARFF, dense or sparse, with MEKA's ``-C`` option."""
+
+import math
+import re
+from array import array
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from scipy import sparse
+
+from mlrepro.arrays import Matrix
+from mlrepro.datasets import limits
+from mlrepro.datasets.formats.files import numbered_lines
+from mlrepro.datasets.formats.table import Table
+from mlrepro.datasets.words import TRUTH, fold
+
+_QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
+_FIELD = re.compile(rf"\s*((?:{_QUOTED})\s*|[^,]*),")
+_WORD = re.compile(rf"{_QUOTED}|[^\s,]+")
+_COMMENT = re.compile(rf"(?<![^\s,{{])(?:{_QUOTED})|(%.*)")
+_WEIGHT = re.compile(r",\s*\{[\d.\s]+\}$")
+_MEKA_COUNT = re.compile(r"(?<![\w-])-C\s*(-?\d+)")  # Weka's -c is another option
+
+Lines = Iterator[tuple[int, str]]
+Decoder = Callable[[str], float]
+
+
+def is_arff(text: str) -> bool:
+    first = next((line for _, line in numbered_lines(text) if not line.startswith("%")), "")
+    return first.lower().startswith(("@relation", "@attribute"))
+
+
+def read_arff(text: str) -> Table:
+    lines = ((n, kept) for n, line in numbered_lines(text) if (kept := _without_comment(line)))
+    relation, names, kinds = _read_header(lines)
+    table = Table(names, np.empty((0, len(names))))
+    codes = {j: kind for j, kind in enumerate(kinds) if kind is not None}
+    decoders = [_number if kind is None else kind.__getitem__ for kind in kinds]
+    # A sparse row leaves out a nominal attribute's first category, whose code need not be 0.
+    omitted = {j: kind.first for j, kind in codes.items() if kind.first != 0}
+    limits.check_dense(text.count("\n{"), len(omitted), "the values that sparse rows leave out")
+    _read_rows(lines, table, decoders, omitted)
+    table.nominal = set(codes)
+    table.categories = {j: kind.words for j, kind in codes.items() if kind.words}
+    if (option := _MEKA_COUNT.search(relation)) and 0 < abs(count := int(option[1])) < len(names):
+        columns = range(len(names))
+        table.labels = list(columns[:count] if count > 0 else columns[count:])
+        table.label_source = f"-C {count} in @relation"
+    return table
+
+
+class _Codes(dict[str, float]):
+    """Maps the text of a nominal attribute to its code; with no declared values, learns them."""
+
+    def __init__(self, declared: list[str] | None) -> None:
+        self.is_open = declared is None
+        self.words = list(dict.fromkeys(declared or []))
+        try:
+            self.update({word: _number(word) for word in self.words})
+            self.words = []
+        except ValueError:
+            if all(fold(word) in TRUTH for word in self.words):
+                self.words.sort(key=lambda word: TRUTH[fold(word)])
+            self.update({word: float(code) for code, word in enumerate(self.words)})
+        self.first = self[declared[0]] if declared else math.nan
+        self["?"] = self[""] = math.nan
+
+    def __missing__(self, token: str) -> float:
+        word = _unquote(token)
+        if word in self:
+            code = self[word]
+        elif self.is_open:
+            code = self[word] = float(len(self.words))
+            self.words.append(word)
+        elif self.words:
+            code = {fold(known): code for known, code in self.items()}[fold(word)]
+        elif (code := _number(word)) not in self.values():
+            raise KeyError(word)
+        self[token] = code
+        return code
+
+
+def _read_header(lines: Lines) -> tuple[str, list[str], list[_Codes | None]]:
+    relation = ""
+    names: list[str] = []
+    kinds: list[_Codes | None] = []
+    for number, line in lines:
+        keyword = line.split()[0].lower()
+        if keyword == "@data" and names:
+            return relation, names, kinds
+        if keyword == "@relation":
+            relation = line
+        elif attribute := _ATTRIBUTE.match(line):
+            names.append(_unquote(attribute[1]))
+            kinds.append(_kind(attribute[2], number))
+        else:
+            raise ValueError(f"line {number} should be an @attribute but starts {line[:30]!r}")
+    raise ValueError("it ends before @data, so it seems to be cut off")
+
+
+def _kind(declaration: str, number: int) -> _Codes | None:
+    if declaration.startswith("{") and declaration.endswith("}"):
+        return _Codes([_unquote(word) for word in _fields(declaration[1:-1]) if word])
+    if re.match(r"(numeric|real|integer)\b", declaration, re.IGNORECASE):
+        return None
+    if re.match(r"(string|date)\b", declaration, re.IGNORECASE):
+        return _Codes(None)
+    raise ValueError(
+        f"line {number} has the type {declaration[:30]!r}, "
+        "which is not numeric, string, date or a {list} of values"
+    )
+
+
+def _read_rows(
+    lines: Lines, table: Table, decoders: list[Decoder], omitted: dict[int, float]
+) -> None:
+    width = len(decoders)
+    values, indices, ends, numbers = array("d"), array("i"), array("q", [0]), array("q")
+    every_column, any_sparse, any_weight = array("i", range(width)), False, False
+    for number, line in lines:
+        if line.endswith("}") and (weight := _WEIGHT.search(line, max(0, len(line) - 40))):
+            line, any_weight = line[: weight.start()].rstrip(), True
+        if is_sparse := line.startswith("{"):
+            columns, tokens = _sparse_row(line, number, width)
+        else:
+            columns, tokens = every_column, _dense_row(line, number, width)
+        try:
+            values.extend([decoders[j](token) for j, token in zip(columns, tokens, strict=True)])
+        except (KeyError, ValueError):
+            j, token = next(
+                (j, t) for j, t in zip(columns, tokens, strict=True) if _fails(decoders[j], t)
+            )
+            raise ValueError(
+                f"line {number} has {token[:30]!r} in column {table.names[j]!r}, "
+                "which its @attribute line does not allow"
+            ) from None
+        indices.extend(columns)
+        if is_sparse and omitted:
+            absent = omitted.keys() - set(columns)
+            indices.extend(absent)
+            values.extend(omitted[j] for j in absent)
+        any_sparse |= is_sparse
+        ends.append(len(values))
+        numbers.append(number)
+    limits.check_shape(rows=len(numbers), features=width)
+    shape = len(numbers), width
+    matrix: Matrix = (
+        sparse.csr_array((values, indices, ends), shape=shape)
+        if any_sparse
+        else np.asarray(values).reshape(shape)
+    )
+    table.values, table.lines = matrix, numbers
+    if any_weight:
+        table.notes.append("The weights of rows are ignored.")
+
+
+def _dense_row(line: str, number: int, width: int) -> list[str]:
+    tokens = _fields(line)
+    while len(tokens) > width and not tokens[-1]:
+        tokens.pop()
+    if len(tokens) != width:
+        raise ValueError(
+            f"line {number} has {len(tokens)} values for {width} attributes, "
+            "so it is ragged or cut off"
+        )
+    return tokens
+
+
+def _sparse_row(line: str, number: int, width: int) -> tuple[array, list[str]]:
+    line = line.rstrip(", \t")
+    if not line.endswith("}"):
+        raise ValueError(f"line {number} has no closing brace, so it seems to be cut off")
+    body = line[1:-1]
+    words = _WORD.findall(body) if "'" in body or '"' in body else body.replace(",", " ").split()
+    try:
+        columns = array("i", map(int, words[::2]))
+    except (ValueError, OverflowError):
+        columns = array("i")
+    if 2 * len(set(columns)) != len(words):
+        raise ValueError(f"line {number} is not a list of 'index value' with each index once")
+    if columns and not 0 <= min(columns) <= max(columns) < width:
+        raise ValueError(f"line {number} has an index outside 0 to {width - 1}")
+    return columns, words[1::2]
+
+
+def _fields(line: str) -> list[str]:
+    """Split at commas or, as Weka also allows, at white space. Quotes stay on."""
+    quoted = "'" in line or '"' in line
+    if "," not in (re.sub(_QUOTED, "", line) if quoted else line):
+        return _WORD.findall(line)
+    return [field.strip() for field in (_FIELD.findall(line + ",") if quoted else line.split(","))]
+
+
+def _without_comment(line: str) -> str:
+    if "%" not in line:
+        return line
+    return _COMMENT.sub(lambda match: "" if match[1] else match[0], line).strip()
+
+
+def _unquote(token: str) -> str:
+    if len(token) < 2 or token[0] != token[-1] or token[0] not in "'\"":
+        return token
+    escapes = {"n": "\n", "t": "\t", "r": "\r"}
+    return re.sub(r"\\(.)", lambda match: escapes.get(match[1], match[1]), token[1:-1])
+
+
+def _number(token: str) -> float:
+    try:
+        return float(token)
+    except ValueError:
+        word = _unquote(token)
+        return math.nan if word in ("?", "") else float(word)
+
+
+def _fails(decoder: Decoder, token: str) -> bool:
+    try:
+        decoder(token)
+    except (KeyError, ValueError):
+        return True
+    return False

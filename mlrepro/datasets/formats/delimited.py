@@ -1,0 +1,59 @@
+"""Text tables with commas, semicolons, tabs, bars or spaces between their columns."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from mlrepro.datasets import limits
+from mlrepro.datasets.formats.files import lines_of
+from mlrepro.datasets.formats.grid import Row, table_from_rows
+from mlrepro.datasets.formats.table import Table
+from mlrepro.datasets.options import ReadOptions
+
+_SEPARATORS = "\t;|,"  # on a tie the first wins: commas also turn up in numbers and in tags
+_SPELT_OUT = {"tab": "\t", "\\t": "\t", "space": " "}
+_END = "\x00"  # no decoded text has it; if a quote is left open, it does not come out as a row
+
+
+def read_delimited(text: str, options: ReadOptions) -> Table:
+    separator = options.separator
+    if hint := re.match(r'"?sep=(.)"?.*', text, re.IGNORECASE):  # a first line meant for Excel
+        separator, text = separator or hint[1], text[hint.end() :]
+    separator = _SPELT_OUT.get(separator, separator) if separator else _find_separator(text)
+    if len(separator) != 1 or separator in '"\r\n':
+        raise ValueError(f"--separator must be one character, tab or space, not {separator!r}")
+    limits.check_dense(text.count(separator), 1, "its cells")
+    *rows, (number, last) = _rows(text, separator)
+    if last != [_END]:
+        raise ValueError(f"line {number} opens a quote that is never closed, or it is cut off")
+    # Many programs write tabs with no quoting, so a text that starts with a quote swallows rows.
+    for number, cells in rows if separator == "\t" and '"' in text else []:
+        if any("\t" in cell and "\n" in cell for cell in cells):
+            raise ValueError(f"line {number} opens a quote that runs on into the rows below")
+    return table_from_rows(rows, options)
+
+
+def _rows(text: str, separator: str) -> Iterator[Row]:
+    lines = lines_of(text)
+    if separator == " ":  # numpy.savetxt puts "# " before the names
+        lines = (line.removeprefix("# ").replace("\t", " ").strip() + "\n" for line in lines)
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_BYTES))
+    reader = csv.reader(chain(lines, [_END]), delimiter=separator, skipinitialspace=True)
+    number = 1
+    for row in reader:
+        if any(cells := [cell.strip() for cell in row]):
+            yield number, cells
+        number = reader.line_num + 1
+
+
+def _find_separator(text: str) -> str:
+    """Choose what cuts the most of the first lines into one same number of cells."""
+
+    def agreeing_rows(separator: str) -> int:
+        widths = Counter(len(cells) for _, cells in islice(_rows(text, separator), 60))
+        return max((count for width, count in widths.items() if width > 1), default=0)
+
+    best = max(_SEPARATORS, key=agreeing_rows)
+    return " " if agreeing_rows(" ") > 2 * agreeing_rows(best) + 1 else best

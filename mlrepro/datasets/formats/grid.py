@@ -1,0 +1,112 @@
+"""Finds the table in rows of cells: its header, and what lies above, beside and below it."""
+
+import re
+from collections import Counter
+from itertools import dropwhile
+
+import numpy as np
+
+from mlrepro.datasets import limits
+from mlrepro.datasets.formats.cells import TextTable, is_value
+from mlrepro.datasets.options import ReadOptions
+from mlrepro.datasets.words import TRUTH, fold
+
+Row = tuple[int, list[str]]  # a line's number and its stripped cells, of which some are not empty
+INDEX_NAME = "(index)"  # for a first column with no name, as pandas and R write their row names
+_SAMPLE = 60
+
+
+def table_from_rows(rows: list[Row], options: ReadOptions) -> TextTable:
+    if not rows:
+        raise ValueError("it is empty")
+    notes = []
+    line = _find_header(rows[:_SAMPLE]) if options.header is None else options.header
+    if line:
+        if (names := dict(rows).get(line)) is None:
+            raise ValueError(f"line {line} is blank or absent, so it cannot be the --header")
+        body = [row for row in rows if row[0] > line]
+    else:
+        body = list(dropwhile(lambda row: _filled(row[1]) < min(2, _filled(rows[-1][1])), rows))
+        names = [f"column{j + 1}" for j in range(_usual_width(body))]
+        notes.append("No header was found (see --header), so the columns are column1, column2, …")
+    if not body:
+        raise ValueError("it has no rows below its header")
+    if (start := line or body[0][0]) > rows[0][0]:
+        notes.append(f"The table starts on line {start}; if it does not, use --header.")
+    if len(body) > 2 and _is_total(body[-1][1]) and not any(_is_total(r) for _, r in body[:-1]):
+        notes.append(f"Line {body.pop()[0]} holds totals and was left out.")
+
+    names = _fit_to_rows(names, body)
+    limits.check_shape(len(body), len(names))
+    columns = zip(*(cells + [""] * (len(names) - len(cells)) for _, cells in body), strict=False)
+    table = TextTable([], np.empty((len(body), 0)), notes=notes, decimal=options.decimal)
+    table.lines = [number for number, _ in body]
+    for j, (name, cells) in enumerate(zip(names, columns, strict=False)):
+        if any(cells) or (name and line):
+            table.names.append(name or (f"column{j + 1}" if table.names else INDEX_NAME))
+            table.cells.append(cells)
+    return table
+
+
+def _find_header(rows: list[Row]) -> int:
+    """The header is the line with the most words above columns of values; 0 if there is none."""
+    votes: Counter[int] = Counter()
+    for _, cells in rows[len(rows) // 2 :][-8:]:
+        votes.update({j: 1 if is_value(cell) else -1 for j, cell in enumerate(cells) if cell})
+    of_values = {j for j, vote in votes.items() if vote > 0}
+    widest = max(_filled(cells) for _, cells in rows)
+    if not of_values:
+        return next(n for n, cells in rows if _filled(cells) >= max(widest - 1, min(widest, 2)))
+
+    best, header = (0, 0), 0
+    for number, row in rows:
+        if 2 * _filled(row) <= widest and widest > 2:
+            continue
+        words = {cell for j, cell in enumerate(row) if j in of_values and not is_value(cell)}
+        counted = [cell for cell in row if cell]
+        if len(counted) > 2 and counted == [str(j) for j in range(len(counted))] and not header:
+            return number  # the names that pandas gives to unnamed columns
+        if not words and _filled(row) > 2:
+            break
+        if words and (score := (len(words), _filled(row))) > best:
+            best, header = score, number
+    if not header:
+        _refuse_numbers_as_names([row for row in rows if 2 * _filled(row[1]) > widest])
+    return header
+
+
+def _refuse_numbers_as_names(rows: list[Row]) -> None:
+    """A first line such as "name, 2019, 2020, tags" has no words above its numbers."""
+    (number, first), below = rows[0], {cell for _, cells in rows[1:] for cell in cells}
+    words = {cell for cell in first if not is_value(cell)}
+    if words and not words & below and not any(fold(cell) in TRUTH for cell in first):
+        raise ValueError(f"line {number} could be names or data; give --header {number} or 0")
+
+
+def _fit_to_rows(names: list[str], body: list[Row]) -> list[str]:
+    """Return one name for each cell of a row, after checking that no row is ragged."""
+    if all(len(cells) == len(names) + 1 for _, cells in body) and any(c[-1] for _, c in body):
+        row_names = {cells[0] for _, cells in body if not re.search(r"\d[.,]\d", cells[0])}
+        if len(row_names) == len(body) > 1:
+            names = ["", *names]  # R writes no name above its row names
+    needed = max(j + 1 for j, name in enumerate(names) if name)
+    for number, cells in body:
+        if len(cells) < needed or any(cells[len(names) :]):
+            raise ValueError(
+                f"line {number} is ragged or cut off: it has {len(cells)} cells and the header "
+                f"has {len(names)} (if that is wrong, give --separator or --header)"
+            )
+    return names
+
+
+def _usual_width(rows: list[Row]) -> int:
+    return Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
+
+
+def _filled(cells: list[str]) -> int:
+    return len(cells) - cells.count("")
+
+
+def _is_total(cells: list[str]) -> bool:
+    first = next(cell for cell in cells if cell)
+    return fold(first).rstrip(":") in ("total", "totals", "grand total", "sum", "合计", "总计")

@@ -1,0 +1,52 @@
+"""What a user should know about a finished run, in sentences."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from mlrepro.experiments.entrants import BASELINE, Entrant
+from mlrepro.experiments.runner import Run
+from mlrepro.experiments.tuning import edges_reached
+from mlrepro.models.base import gives_scores
+from mlrepro.report.text import listed
+
+
+def notes_on_run(run: Run, entrants: Mapping[str, Entrant], tune: str | None) -> list[str]:
+    """Failures come first."""
+    failed = Counter((job.method, job.dataset, why) for job, why in sorted(run.failures.items()))
+    notes = [
+        f"{method} failed on {dataset}, in {count} of its splits: {why}"
+        for (method, dataset, why), count in failed.items()
+    ]
+    warned = ((job.method, text) for job, done in run.results.items() for text in done.warnings)
+    notes += [f"{method} warned: {text}" for method, text in dict.fromkeys(warned)]
+    if blind := [
+        name for name, method, _ in entrants.values() if not gives_scores(method.estimator)
+    ]:
+        notes.append(f"No scores, and so no ranking metrics, come from {listed(blind)}.")
+    if unsaved := dict.fromkeys(job.method for job in run.unsaved):
+        notes.append(
+            f"Not all the code and settings of {listed(unsaved)} can be read, so a change would go "
+            "unnoticed. Those fits are not saved, and are computed every time."
+        )
+    return notes + (_on_tuning(run, entrants) if tune else [])
+
+
+def _on_tuning(run: Run, entrants: Mapping[str, Entrant]) -> list[str]:
+    notes = []
+    for name, method, _ in entrants.values():
+        rows = [done.columns for job, done in run.results.items() if job.method == name]
+        edges = Counter(
+            f"{parameter} = {value:g}"
+            for row in rows
+            for parameter, value in edges_reached(row.get("chosen", ""), method.grid).items()
+        )
+        if edges:
+            where = listed(f"{edge} in {count}" for edge, count in sorted(edges.items()))
+            notes.append(
+                f"Tuning {name} ended on the edge of its grid: {where} of {len(rows)} fits. "
+                "A wider grid may do better."
+            )
+    untuned = [
+        name for name, method, _ in entrants.values() if not method.grid and name != BASELINE
+    ]
+    return notes + ([f"Not tuned, for want of a grid: {listed(untuned)}."] if untuned else [])

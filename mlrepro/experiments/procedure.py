@@ -1,0 +1,126 @@
+"""How one fit is made and scored. Nothing is encoded, scaled, tuned or cut on test rows."""
+
+import time
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils import get_tags
+
+from mlrepro.arrays import Matrix, dense
+from mlrepro.datasets import Dataset, limits
+from mlrepro.experiments.jobs import Result, format_setting
+from mlrepro.experiments.methods import Grid, seeded
+from mlrepro.experiments.splits import Split
+from mlrepro.experiments.tuning import DEFAULT_METRICS, tune
+from mlrepro.metrics import count, score_counts, score_ranking
+from mlrepro.models import Scaler
+from mlrepro.models.base import gives_scores, rounded_scores
+
+
+class Fitted(NamedTuple):
+    """A fitted model, the steps that prepare its features, and what happened on the way."""
+
+    prepare: Any
+    model: Any
+    chosen: dict[str, Any]
+    tuning_seconds: float
+    warnings: list[warnings.WarningMessage]
+
+
+@dataclass(frozen=True, eq=False)
+class Procedure:
+    """All that decides a result, besides the data, the split and the seed. Workers get it whole.
+
+    `encoder` makes raw features usable. A `grid` is tuned by `search`, for the mean of `metrics`.
+    `wrap` puts the whole pipeline inside another estimator, and `inspect` adds columns to a row.
+    """
+
+    estimator: Any
+    scaling: str = "none"
+    encoder: Any = None
+    grid: Grid = field(default_factory=dict)
+    search: str = "sweep"
+    metrics: Sequence[str] = DEFAULT_METRICS
+    wrap: Callable[[Any], Any] | None = None
+    inspect: Callable[[Fitted, Dataset, Split], dict[str, Any]] | None = None
+
+    def __call__(self, data: Dataset, split: Split, seed: int) -> Result:
+        """Fit on the training rows, and measure every metric on the test rows."""
+        (train, test), start = split, time.process_time()
+        fitted = self.fit(data.X[train], data.Y[train], seed)
+        with recorded_warnings() as later:
+            X, Y = fitted.prepare.transform(data.X[test]), data.Y[test]
+            counts = count(Y, fitted.model.predict(X))
+            seconds = time.process_time() - start - fitted.tuning_seconds
+            columns: dict[str, Any] = score_counts(counts)
+            if gives_scores(fitted.model):
+                columns |= score_ranking(Y, rounded_scores(fitted.model, X))
+        columns |= {"test_rows": len(test), "seconds": seconds}
+        if self.grid:
+            columns["chosen"] = format_setting(fitted.chosen)
+            columns["tuning_seconds"] = fitted.tuning_seconds
+        if self.inspect:
+            with recorded_warnings():
+                columns |= self.inspect(fitted, data, split)
+        return Result(
+            columns,
+            {"by_row": counts.by_row.tolist(), "by_label": counts.by_label.tolist()},
+            first_lines(fitted.warnings + later),
+        )
+
+    def fit(self, X: Matrix, Y: np.ndarray, seed: int) -> Fitted:
+        """Tune if there is a grid, and then fit on all the rows."""
+        prepare, model = self._preparation(), seeded(self.estimator, seed)
+        start, chosen = time.process_time(), {}
+        if self.grid:
+            with recorded_warnings():  # a poor setting that loses the search is no news
+                chosen = tune(prepare, model, self.grid, X, Y, self.search, self.metrics, seed)
+            model = seeded(model, seed, **chosen)
+        tuning_seconds = time.process_time() - start
+        if self.wrap:
+            prepare, model = FunctionTransformer(), self.wrap(make_pipeline(prepare, model))
+        with recorded_warnings() as caught:
+            model.fit(prepare.fit_transform(X), Y)
+        return Fitted(prepare, model, chosen, tuning_seconds, caught)
+
+    def _preparation(self) -> Any:
+        steps = [] if self.encoder is None else [clone(self.encoder)]
+        if self.scaling != "none":
+            steps.append(Scaler(self.scaling))
+        if not _takes_sparse(self.estimator):
+            steps.append(FunctionTransformer(_dense_within_limit))
+        return make_pipeline(*steps) if len(steps) > 1 else (*steps, FunctionTransformer())[0]
+
+
+def _takes_sparse(estimator: Any) -> bool:
+    return hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.sparse
+
+
+def _dense_within_limit(X: Matrix) -> np.ndarray:
+    if not isinstance(X, np.ndarray):
+        limits.check_dense(X.shape[0], X.shape[1], "An estimator whose tags refuse sparse features")
+    return dense(X)
+
+
+@contextmanager
+def recorded_warnings() -> Iterator[list[warnings.WarningMessage]]:
+    """Keep warnings, to be told once in a note and not with a traceback for every split."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        for about_code in (DeprecationWarning, FutureWarning):
+            warnings.simplefilter("ignore", about_code)
+        yield caught
+    # scikit-learn's MLP swallows Ctrl-C, and a half-trained one must not pass for a result.
+    if any("Training interrupted by user" in str(warning.message) for warning in caught):
+        raise KeyboardInterrupt
+
+
+def first_lines(caught: list[warnings.WarningMessage]) -> list[str]:
+    return list(dict.fromkeys(str(w.message).strip().partition("\n")[0] for w in caught))

@@ -1,0 +1,67 @@
+"""libsvm's RBF SVM, fed with a kernel that BLAS computes.
+
+libsvm evaluates a kernel one pair of rows at a time. A matrix product is far faster, but takes n²
+memory, so above a cap libsvm computes the kernel itself. The model is the same either way.
+"""
+
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+from sklearn import config_context
+from sklearn.svm import SVC
+
+from mlrepro.arrays import Matrix, dense
+from mlrepro.models.base import SparseEstimator
+from mlrepro.models.parts.matrices import (
+    best_storage,
+    offset_from_zero,
+    shifted,
+    squared_distance_blocks,
+)
+
+KERNEL_MEMORY_MB = 256
+
+
+def kernel_fits(n_rows: int, memory_mb: float = KERNEL_MEMORY_MB) -> bool:
+    """Whether an n×n kernel stays under the cap."""
+    return 8 * n_rows**2 <= memory_mb * 2**20
+
+
+def run_libsvm(svc: SVC, data: Matrix, y: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+    """The support rows, their signed weights and the intercept."""
+    with config_context(assume_finite=True):
+        svc.fit(best_storage(data) if sparse.issparse(data) else data, y)
+    return svc.support_, dense(svc.dual_coef_)[0], float(svc.intercept_[0])
+
+
+class RbfSVM(SparseEstimator):
+    """scikit-learn's `SVC(kernel="rbf", gamma="scale")` for classes 0 and 1, only faster."""
+
+    def __init__(self, C: float = 1.0, memory_mb: float = KERNEL_MEMORY_MB) -> None:
+        self.C = C
+        self.memory_mb = memory_mb
+
+    def fit(self, X: Matrix, y: np.ndarray) -> Self:
+        n, d = X.shape
+        variance = (X * X).mean() - X.mean() ** 2 if sparse.issparse(X) else X.var()
+        self.gamma_ = 1 / (d * variance) if variance > 0 else 1.0
+        self.offset_ = offset_from_zero(X)
+        X = shifted(X, self.offset_)
+        if kernel_fits(n, self.memory_mb):
+            svc, data = SVC(C=self.C, kernel="precomputed"), np.empty((n, n))
+            for rows, distances in squared_distance_blocks(X, X):
+                np.exp(-self.gamma_ * distances, out=data[rows])
+        else:
+            svc, data = SVC(C=self.C, gamma=self.gamma_, cache_size=max(self.memory_mb, 1)), X
+        support, self.weights_, self.intercept_ = run_libsvm(svc, data, y)
+        self.support_vectors_ = X[support]
+        return self
+
+    def decision_function(self, X: Matrix) -> np.ndarray:
+        blocks = squared_distance_blocks(shifted(X, self.offset_), self.support_vectors_)
+        sums = [np.exp(-self.gamma_ * distances) @ self.weights_ for _, distances in blocks]
+        return np.concatenate(sums) + self.intercept_
+
+    def predict(self, X: Matrix) -> np.ndarray:
+        return (self.decision_function(X) > 0).astype(int)

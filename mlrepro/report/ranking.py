@@ -1,0 +1,108 @@
+"""Methods ranked over several data sets, with the tests that Demšar (2006) recommends."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Self
+
+import pandas as pd
+
+from mlrepro import stats
+from mlrepro.report.text import listed
+
+__all__ = ["Ranking"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Ranking:
+    """What `Evaluation.ranks` returns. Printed, it gives its table and its tests in words.
+
+    Attributes
+    ----------
+    scores : DataFrame
+        Data sets by the methods that have every cell.
+    left_out : list of str
+        The other methods.
+    control : str
+        The method that Bonferroni–Dunn tests the others against.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from mlrepro.report.ranking import Ranking
+    >>> scores = pd.DataFrame({"a": [0.9, 0.8, 0.7], "b": [0.6, 0.7, 0.8], "c": [0.1, 0.2, 0.3]})
+    >>> Ranking.of(scores, higher_is_better=True).mean_ranks.index.tolist()
+    ['a', 'b', 'c']
+    """
+
+    scores: pd.DataFrame
+    higher_is_better: bool
+    control: str
+    left_out: list[str]
+
+    @classmethod
+    def of(cls, table: pd.DataFrame, higher_is_better: bool, control: str | None = None) -> Self:
+        scores = table.dropna(axis=1)
+        left_out = [name for name in table if name not in scores]
+        if scores.shape[1] < 2:
+            raise ValueError(
+                f"Ranks need two methods with a score on every set. Left out: {listed(left_out)}."
+            )
+        if control is not None and control not in scores:
+            raise ValueError(f"The control {control!r} is not among {listed(scores)}.")
+        return cls(scores, higher_is_better, control or scores.columns[0], left_out)
+
+    @property
+    def mean_ranks(self) -> pd.Series:
+        """Each method's mean rank, best first. The best on a set has rank 1."""
+        return stats.mean_ranks(self.scores, self.higher_is_better)
+
+    @property
+    def friedman(self) -> stats.Friedman:
+        """Iman and Davenport's F and its p-value: do all methods rank alike? NaN for one set."""
+        if len(self.scores) < 2:
+            return stats.Friedman(math.nan, math.nan)
+        return stats.iman_davenport(self.scores)
+
+    @property
+    def nemenyi(self) -> pd.DataFrame:
+        """The p-value of each pair of methods."""
+        return stats.nemenyi(self.scores)
+
+    @property
+    def critical_difference(self) -> float:
+        """The least gap between two mean ranks that Nemenyi's test accepts, at 5%."""
+        return stats.critical_difference(*reversed(self.scores.shape))
+
+    @property
+    def bonferroni_dunn(self) -> pd.Series:
+        """The adjusted p-value of each other method against the control."""
+        return stats.bonferroni_dunn(self.scores, self.control)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Each method's mean rank, and its p-value against the control."""
+        table = self.mean_ranks.to_frame("mean rank").rename_axis(None)
+        return table.assign(**{f"p against {self.control} (Bonferroni–Dunn)": self.bonferroni_dunn})
+
+    def in_words(self) -> list[str]:
+        """The tests' results, and who was left out, as sentences."""
+        (n, k), (statistic, p_value) = self.scores.shape, self.friedman
+        sentences = [
+            f"Friedman's test (Iman–Davenport) of {k} methods on {n} data sets gives "
+            f"F = {statistic:.2f} and p = {p_value:.2g}.",
+            f"By Nemenyi's test at 5%, two mean ranks differ if they are "
+            f"{self.critical_difference:.2f} apart.",
+        ]
+        if n < 2:
+            sentences = ["One data set is too few to test ranks."]
+        if self.left_out:
+            sentences.append(f"Left out, as a score is missing: {listed(self.left_out)}.")
+        return sentences
+
+    def renamed(self, titles: Mapping[str, str]) -> Self:
+        scores, left_out = self.scores.rename(columns=titles), [titles[m] for m in self.left_out]
+        return replace(self, scores=scores, control=titles[self.control], left_out=left_out)
+
+    def __repr__(self) -> str:
+        table = self.to_frame().to_string(float_format="{:.3f}".format, na_rep="–")
+        return "\n".join([table, *self.in_words()])

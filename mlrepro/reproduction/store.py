@@ -1,0 +1,148 @@
+"""Result files: `STUDY.csv`, `STUDY.json` (how it was made) and `STUDY-counts.npz`."""
+
+import io
+import json
+import os
+import platform
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_info
+
+from mlrepro.experiments.code_walk import library_versions
+from mlrepro.experiments.jobs import KEY, Job, Result, as_table
+from mlrepro.experiments.splits import SEED
+from mlrepro.files import write_atomically
+from mlrepro.metrics import Counts
+from mlrepro.resources import DATA
+
+__all__ = ["load_counts", "load_results"]
+
+FORMAT_VERSION = 1
+STORED = DATA / "results"
+
+
+def jobs_of(table: pd.DataFrame) -> list[Job]:
+    """The job of each row."""
+    return [Job(*row) for row in table[KEY].itertuples(index=False)]
+
+
+def load_results(study: str, folder: Path | None = None) -> pd.DataFrame:
+    """A study's rows: by default, those stored with the project.
+
+    Examples
+    --------
+    >>> from mlrepro.reproduction.store import load_results
+    >>> load_results("mlbtc")["method"].unique().tolist()
+    ['mlbtc', 'mlbtc-blog']
+    """
+    folder = folder or STORED
+    notes = folder / f"{study}.json"
+    if notes.exists() and json.loads(notes.read_bytes())["format_version"] > FORMAT_VERSION:
+        raise ValueError(f"{notes} was written by a newer mlrepro; upgrade to read it.")
+    table = pd.read_csv(folder / f"{study}.csv", dtype={"setting": str, "chosen": str})
+    return table.fillna({"setting": "", "chosen": ""})
+
+
+@dataclass(frozen=True)
+class StoredCounts(Counts):
+    """The counts of one fit. `has_twin` marks test rows whose features are a training row's too."""
+
+    has_twin: np.ndarray = field(repr=False)
+
+
+def load_counts(study: str, folder: Path | None = None) -> dict[Job, StoredCounts]:
+    """The tp, fp and fn of each test row and each label, for every fit of a study.
+
+    Examples
+    --------
+    >>> from mlrepro.reproduction.store import load_counts
+    >>> load_counts("mlbtc")["flags", "mlbtc", 0, ""].by_label.shape
+    (3, 7)
+    """
+    arrays: dict[Job, dict[str, np.ndarray]] = {}
+    with np.load((folder or STORED) / f"{study}-counts.npz") as archive:
+        for key, array in archive.items():
+            dataset, method, split, setting, name = key.split("|")
+            job = Job(dataset, method, int(split), setting)
+            arrays.setdefault(job, {})[name] = array.astype(np.int64)
+    return {job: StoredCounts(**named) for job, named in arrays.items()}
+
+
+def load_whole(study: str, folder: Path | None = None) -> dict[Job, Result]:
+    """Everything that `save_results` wrote; nothing, if it wrote nothing."""
+    folder = folder or STORED
+    if not (folder / f"{study}.csv").exists():
+        return {}
+    table = load_results(study, folder)
+    rows = table.drop(columns=KEY).to_dict("records")
+    results = {job: Result(row) for job, row in zip(jobs_of(table), rows, strict=True)}
+    if (folder / f"{study}-counts.npz").exists():
+        for job, counts in load_counts(study, folder).items():
+            results[job].counts = {name: array.tolist() for name, array in vars(counts).items()}
+    return results
+
+
+def save_results(study: str, results: Mapping[Job, Result], folder: Path) -> Path:
+    """Write a study's files, and return the path of its table."""
+    table = as_table(results)
+    table = table.round({column: 3 if column.endswith("seconds") else 6 for column in table})
+    path = folder / f"{study}.csv"
+    text = table.to_csv(index=False, float_format="%.10g", lineterminator="\n")
+    write_atomically(path, text)
+    _write_notes(path.with_suffix(".json"), _notes())
+    arrays: dict[str, Any] = {
+        "|".join(map(str, (*job, name))): np.array(values, dtype=np.int32)
+        for job, result in results.items()
+        for name, values in result.counts.items()
+    }
+    if arrays:
+        np.savez_compressed(archive := io.BytesIO(), **arrays)
+        write_atomically(folder / f"{study}-counts.npz", archive.getvalue())
+    return path
+
+
+def accept_results(study: str, results: Mapping[Job, Result], jobs: Sequence[Job]) -> Path:
+    """Put `results` in place of the same stored rows, and keep the rest of the study's `jobs`."""
+    merged, notes = load_whole(study) | dict(results), STORED / f"{study}.json"
+    kept = any(job in merged and job not in results for job in jobs)
+    before = json.loads(notes.read_bytes()) if kept else {}
+    path = save_results(study, {job: merged[job] for job in jobs if job in merged}, STORED)
+    # The rows that were kept may come from other libraries or hardware.
+    others = [run for run in (*before.pop("other_runs", []), before) if run and run != _notes()]
+    if others:
+        _write_notes(notes, _notes() | {"other_runs": others})
+    return path
+
+
+def _write_notes(path: Path, notes: Mapping[str, Any]) -> None:
+    write_atomically(path, json.dumps(notes, indent=2) + "\n")
+
+
+def _notes() -> dict[str, Any]:
+    kernels = {pool["architecture"] for pool in threadpool_info() if "architecture" in pool}
+    return {
+        "format_version": FORMAT_VERSION,
+        "libraries": {"python": platform.python_version(), **library_versions()},
+        "seeds": {
+            "splits": f"{SEED}, or the setting's seed",
+            "models": "CRC-32 of 'dataset/split/seed'",
+        },
+        "hardware": {
+            "system": f"{platform.system()} {platform.machine()}",
+            "processor": _processor(),
+            "cores": os.cpu_count(),
+            "blas_kernels": sorted(kernels),
+        },
+    }
+
+
+def _processor() -> str:
+    description = Path("/proc/cpuinfo")
+    lines = description.read_text().splitlines() if description.exists() else []
+    names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
+    return names[0] if names else platform.processor()

@@ -1,0 +1,190 @@
+"""The studies: which jobs each holds, and which of them `mlrepro reproduce` recomputes."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from math import inf
+from typing import Any
+
+from mlrepro.datasets import Dataset
+from mlrepro.experiments.jobs import Job, Result, format_setting
+from mlrepro.experiments.methods import METHODS
+from mlrepro.experiments.splits import N_FOLDS, N_HOLDOUTS
+from mlrepro.reproduction import protocols
+
+Setting = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Study:
+    """Named jobs with the protocol that computes them. `is_quick` picks the quick subset."""
+
+    name: str
+    protocol: Callable[[Job, Dataset], Result]
+    jobs: Sequence[Job]
+    is_quick: Callable[[Job], bool] = lambda job: False
+    keeps_counts: bool = False
+
+    def where(self, keep: Callable[[Job], bool]) -> "Study":
+        """The same study with fewer jobs."""
+        return replace(self, jobs=[job for job in self.jobs if keep(job)])
+
+    def select(self, datasets: Sequence[str] = (), methods: Sequence[str] = ()) -> "Study":
+        """The jobs of the named data sets and methods; naming none keeps all."""
+        for column, wanted in (("dataset", datasets), ("method", methods)):
+            known = dict.fromkeys(getattr(job, column) for job in self.jobs)
+            if unknown := [name for name in wanted if name not in known]:
+                raise ValueError(
+                    f"The study {self.name} has no {column} {unknown[0]!r}; "
+                    f"it has {', '.join(known)}."
+                )
+        chosen = self.where(lambda job: not datasets or job.dataset in datasets)
+        chosen = chosen.where(lambda job: not methods or job.method in methods)
+        if not chosen.jobs:
+            raise ValueError(f"The study {self.name} does not run that method on that data set.")
+        return chosen
+
+
+def _jobs(
+    datasets: Iterable[str],
+    methods: Iterable[str],
+    splits: int,
+    settings: Iterable[Setting] = ({},),
+) -> list[Job]:
+    texts = dict.fromkeys(map(format_setting, settings))
+    combinations = product(datasets, methods, texts, range(splits))
+    return [Job(dataset, method, split, text) for dataset, method, text, split in combinations]
+
+
+def _combinations(**values: Sequence[Any]) -> list[Setting]:
+    return [dict(zip(values, chosen, strict=True)) for chosen in product(*values.values())]
+
+
+SMALL_SETS = ("cal500", "emotions", "flags")
+PARAMETER_SETS = (*SMALL_SETS, "enron", "yeast")
+MLBTC_SETS = (*PARAMETER_SETS, "bibtex", "delicious", "yelp")
+MISREAD = {"enron": "enron-misread", "yelp": "yelp-misread"}
+CFDL_SETS = ("emotions", "yeast", "genbase", "medical", "enron", "arts")
+LEADERBOARD_SETS = (*PARAMETER_SETS, "medical", "genbase")
+VARIANTS = ("mlbtc", "mlbtc-blog")
+CFDL_METHODS = ("cfdl", "mlknn", "lift", "mlsf", "llsf-dl")
+
+THRESHOLD_SETTINGS = _combinations(
+    entropy_fraction=(0.1, 0.5, 0.8), size_fraction=(0.02, 0.05, 0.1, 0.2, 0.5)
+)
+#: What the paper leaves unsaid, crossed. The last value of each is our choice.
+UNSAID_SETTINGS = _combinations(
+    scaling=("none", "z-score", "min-max"), imbalance_ratio=(0, 2, 10), leaf_k=(1, 3, 10)
+)
+SINGLE_SETTINGS = [
+    *_combinations(imbalance_ratio=(1.5, 3, 5, inf)),
+    *_combinations(leaf_k=(5, 20)),
+    *_combinations(router_k=(3, 5, 11)),
+]
+ABLATIONS: dict[str, Setting] = {
+    "SVM routers only": {"imbalance_ratio": inf, "min_svm_rows": 0},
+    "k-NN routers only": {"imbalance_ratio": 0, "leaf_k": 10, "scaling": "min-max"},
+    "ML-kNN leaves only": {"leaves": "mlknn"},
+    "MLP leaves only": {"leaves": "mlp"},
+    "majority leaves only": {"leaves": "majority"},
+    "random pair of poles": {"split": "random-pair"},
+    "random halves": {"split": "random-rows"},
+    "no tree: one ML-kNN": {"size_fraction": 2},
+    "no tree: one MLP": {"entropy_fraction": 2},
+}
+
+#: The CFDL paper's best setting on enron. Its model has no intercept.
+PUBLISHED_BEST = {"lambda1": 1e3, "lambda2": 1e3, "lambda3": 1e2, "lambda4": 1e3}
+SHARING_WEIGHTS = (0, 1, 10, 100, 1000, 10_000)
+SIDE_SPLITS = 3
+
+
+def sensitivity_setting(reading: str, scaling: str, **changes: Any) -> Setting:
+    """The published best with some changes, and with λ1 on the "fit" or on the "sharing" term."""
+    setting = {**PUBLISHED_BEST, "sharing": 1, "fit_intercept": False, "scaling": scaling} | changes
+    if reading == "sharing":
+        setting |= {"lambda1": 1, "sharing": setting["lambda1"]}
+    return setting
+
+
+def _sensitivity_settings() -> Iterable[Setting]:
+    for reading, scaling in product(("fit", "sharing"), ("unit-rows", "none")):
+        for weight, values in METHODS["cfdl"].grid.items():
+            yield from (sensitivity_setting(reading, scaling, **{weight: v}) for v in values)
+    yield from (sensitivity_setting("fit", "unit-rows", sharing=v) for v in SHARING_WEIGHTS)
+
+
+def cfdl_study(search: str = "sweep") -> Study:
+    """The CFDL paper's comparison, tuned by one sweep or over the whole grids."""
+    return Study(
+        "cfdl",
+        protocols.holdout,
+        _jobs(CFDL_SETS, CFDL_METHODS, N_HOLDOUTS, [{"search": search}]),
+        lambda job: job.dataset in ("emotions", "yeast") and job.split == 0,
+    )
+
+
+def _first_fold_of_flags_or_yeast(job: Job) -> bool:
+    return job.split == 0 and job.dataset in ("flags", "yeast")
+
+
+STUDIES = {
+    study.name: study
+    for study in (
+        Study(
+            "statistics",
+            protocols.statistics,
+            _jobs((*MLBTC_SETS, "medical", "genbase", "arts", *MISREAD.values()), ["none"], 1)
+            + _jobs(("scene", "birds", "corel5k"), ["none"], 1),
+            lambda job: job.dataset in PARAMETER_SETS,
+        ),
+        Study(
+            "mlbtc",
+            protocols.cross_validation,
+            _jobs(MLBTC_SETS, VARIANTS, N_FOLDS) + _jobs(MISREAD.values(), VARIANTS[1:], N_FOLDS),
+            lambda job: job.dataset in (*SMALL_SETS, "yeast"),
+            keeps_counts=True,
+        ),
+        Study(
+            "mlbtc-controls",
+            protocols.cross_validation,
+            _jobs(SMALL_SETS, VARIANTS, N_FOLDS, _combinations(seed=range(1, 10)))
+            + _jobs(MLBTC_SETS, ["mlknn"], N_FOLDS)
+            + _jobs(["yelp"], VARIANTS, N_FOLDS, [{"duplicates": "together"}]),
+            _first_fold_of_flags_or_yeast,
+            keeps_counts=True,
+        ),
+        Study(
+            "mlbtc-parameters",
+            protocols.cross_validation,
+            _jobs(
+                PARAMETER_SETS,
+                ["mlbtc"],
+                N_FOLDS,
+                [*THRESHOLD_SETTINGS, *UNSAID_SETTINGS, *SINGLE_SETTINGS, *ABLATIONS.values()],
+            ),
+            lambda job: _first_fold_of_flags_or_yeast(job) and "split=" in job.setting,
+        ),
+        cfdl_study(),
+        Study(
+            "cfdl-parameters",
+            protocols.holdout,
+            _jobs(["enron"], ["cfdl"], 1, _sensitivity_settings())
+            + _jobs(CFDL_SETS, ["cfdl"], SIDE_SPLITS, _combinations(fit_intercept=(True, False)))
+            + _jobs(CFDL_SETS, ["cfdl"], SIDE_SPLITS, [{"search": "sweep", "reading": "sharing"}])
+            + _jobs(["emotions"], CFDL_METHODS, SIDE_SPLITS, [{"search": "grid"}])
+            + _jobs(
+                ["emotions"], ["cfdl"], SIDE_SPLITS, [{"search": "grid", "reading": "sharing"}]
+            ),
+            lambda job: job.dataset == "yeast" and job.split == 0,
+        ),
+        Study(
+            "leaderboard",
+            protocols.cross_validation,
+            _jobs(LEADERBOARD_SETS, METHODS, N_FOLDS, [{}, {"threshold": "cardinality"}]),
+            lambda job: (
+                _first_fold_of_flags_or_yeast(job) and (job.dataset == "flags" or not job.setting)
+            ),
+        ),
+    )
+}

@@ -1,0 +1,87 @@
+import shlex
+import shutil
+import subprocess
+
+import matplotlib as mpl
+import pandas as pd
+import pytest
+from own_methods import Cut, made_up
+
+from mlrepro import MLBTC, evaluate
+from mlrepro.cli import main
+from mlrepro.experiments.answer import answer
+from mlrepro.report.latex import latex_table
+from mlrepro.report.rank_plot import critical_difference_figure
+from mlrepro.report.tree_plot import draw_tree
+
+ODD = r"50% of $a_b$ & #1 {x} ~^\ <y>"
+
+
+@pytest.fixture(scope="module")
+def found():
+    sets = [made_up(name, seed) for seed, name in enumerate(["a", "[b]", "c_1", "d"])]
+    return evaluate(sets, methods={ODD: Cut(), "worse": Cut(1)}, splits=3)
+
+
+def test_the_table_holds_the_means(found):
+    rows = found.results.query("dataset == 'c_1' and method == 'worse'")
+    assert found.table("macro_f1").loc["c_1", "worse"] == pytest.approx(rows["macro_f1"].mean())
+    assert list(found.table()) == [ODD, "worse", "prior"]
+
+
+@pytest.mark.parametrize(("higher", "bold"), [(True, "0.700"), (False, "0.200")])
+def test_latex_sets_the_best_in_bold(higher, bold):
+    mean = pd.DataFrame({"a": [0.7], "b": [0.2], "c": [float("nan")]})
+    text = latex_table(mean, mean * 0 + 0.01, higher)
+    assert text.count(r"\textbf") == 1
+    assert rf"\textbf{{{bold}}} $\pm$ 0.010" in text
+
+
+def test_latex_escapes_names(found):
+    assert r"50\% of \$a\_b\$ \& \#1 \{x\}" in found.to_latex()
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
+def test_latex_compiles(found, tmp_path):
+    start = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    (tmp_path / "a.tex").write_text(f"{start}\n{found.to_latex()}\\end{{document}}")
+    subprocess.run(["pdflatex", "-halt-on-error", "a.tex"], cwd=tmp_path, check=True)
+    assert (tmp_path / "a.pdf").exists()
+
+
+def test_each_panel_has_its_metrics_direction(found):
+    metrics = ["micro_f1", "hamming_loss"]
+    released = critical_difference_figure({key: found.table(key) for key in metrics})
+    for figure in (found.plot_ranks(metrics), released):
+        for axes in figure.axes:
+            assert f" {ODD} (1.00) " in [text.get_text() for text in axes.texts]
+
+
+def test_the_pdf_has_no_type_3_font(found, tmp_path):
+    found.plot_ranks(path=tmp_path / "ranks.pdf")
+    assert b"/FontFile2" in (content := (tmp_path / "ranks.pdf").read_bytes())
+    assert b"/Type3" not in content
+
+
+def test_drawing_leaves_mathtext_on(found):
+    data = made_up()
+    with mpl.rc_context():
+        draw_tree(MLBTC().fit(data.X, data.Y), ["$a", "b$", "c"])
+        found.plot_ranks()
+        assert mpl.rcParams["text.parse_math"]
+
+
+@pytest.mark.parametrize("options", [{}, {"protocol": "holdout", "splits": 1}])
+def test_the_answer_tells_a_near_twin_from_a_poor_method(options):
+    methods = {"best": Cut(), "twin": Cut(0.01), "poor": Cut(1.5)}
+    said = answer(evaluate(made_up(rows=600), methods=methods, metric="hamming_loss", **options))
+    assert {said.leader, *said.within_chance} == {"best", "twin"}
+
+
+def test_the_report_opens_with_a_command_that_runs(survey, save, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    path = save(survey, "my survey.csv").name
+    found = evaluate(path, ["large", "leafy"], methods=["br", "mlknn"], tune="sweep", out="out")
+    page, said = (tmp_path / "out" / "report.html").read_text(encoding="utf-8"), answer(found)
+    assert page.index(said.sentences[0]) < page.index("mlrepro predict") < page.index("<table")
+    assert main([path if word == "NEW" else word for word in shlex.split(said.command)[1:]]) == 0

@@ -1,0 +1,68 @@
+from dataclasses import replace
+from math import inf
+
+import numpy as np
+import pytest
+
+from mlrepro import Dataset
+from mlrepro.experiments.jobs import Job, format_setting, parse_setting
+from mlrepro.experiments.methods import METHODS
+from mlrepro.experiments.splits import grouped_folds, holdouts
+from mlrepro.experiments.tuning import sweep, whole_grid
+from mlrepro.reproduction import protocols
+from mlrepro.reproduction.studies import CFDL_METHODS, STUDIES, cfdl_study
+
+rng = np.random.default_rng(0)
+X = rng.normal(size=(100, 6))
+Y = (X[:, :4] + rng.normal(size=(100, 4)) > 0).astype(int)
+DATA = Dataset("toy", X, Y, list("abcdef"), list("wxyz"), np.zeros(6, bool))
+
+
+@pytest.mark.parametrize("method", CFDL_METHODS)
+def test_the_test_rows_change_no_choice(method):
+    job, (_, test) = Job("toy", method, 0, "search=sweep"), holdouts(100)[0]
+    flipped, moved = Y.copy(), X.copy()
+    flipped[test] ^= 1
+    moved[test] *= 100
+    before = protocols.holdout(job, DATA).columns
+    after = protocols.holdout(job, replace(DATA, Y=flipped)).columns
+    assert set(parse_setting(before["chosen"])) == set(METHODS[method].grid)
+    assert after["chosen"] == before["chosen"]
+    assert after["hamming_loss"] == pytest.approx(1 - before["hamming_loss"])  # same predictions
+    assert protocols.holdout(job, replace(DATA, X=moved)).columns["chosen"] == before["chosen"]
+
+
+def test_the_sweep_starts_in_the_middle_goes_once_and_keeps_ties():
+    grid = {"a": [1, 2, 3], "b": [1, 2, 3], "idle": [1, 2, 3, 4]}
+
+    def quality(a, b, idle):
+        return {(1, 2): 1, (1, 3): 2, (3, 3): 9}.get((a, b), 0)
+
+    assert sweep(quality, grid) == {"a": 1, "b": 3, "idle": 3}
+    assert whole_grid(quality, grid) == {"a": 3, "b": 3, "idle": 1}
+
+
+def test_without_wy_every_prediction_rule_is_the_same():
+    row = protocols.holdout(Job("toy", "cfdl", 0, "lambda4=inf"), DATA).columns
+    split = holdouts(100)[0]
+    fitted = METHODS["cfdl"].pipeline(lambda4=inf).fit(X[split[0]], Y[split[0]])
+    rules = protocols.other_prediction_rules(*fitted, DATA, split)
+    assert {rules[f"{rule}_micro_f1"] for rule in ("no_wy", "feedback", "oracle")} == {
+        row["micro_f1"]
+    }
+
+
+def test_grouped_folds_keep_equal_rows_together():
+    groups = np.arange(100) % 30
+    assert not any(set(groups[train]) & set(groups[test]) for train, test in grouped_folds(groups))
+
+
+def test_settings_survive_a_round_trip():
+    setting = {"a": 4.0**-5, "b": "min-max", "c": inf, "d": False, "e": 3, "f": "none"}
+    assert parse_setting(format_setting(setting)) == setting
+    assert format_setting({"x": 1e3}) == format_setting({"x": 1000})
+
+
+def test_the_grid_search_has_the_same_fits_under_another_setting():
+    assert [job[:3] for job in cfdl_study("grid").jobs] == [job[:3] for job in STUDIES["cfdl"].jobs]
+    assert {job.setting for job in cfdl_study("grid").jobs} == {"search=grid"}

@@ -1,0 +1,161 @@
+import subprocess
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mlrepro import Dataset
+from mlrepro.datasets import DatasetUnavailable
+from mlrepro.experiments.jobs import Job, Result
+from mlrepro.reproduction import protocols, store
+from mlrepro.reproduction.running import run_study
+from mlrepro.reproduction.studies import STUDIES, Study
+
+JOBS = [Job("toy", method, split) for method in ("mlknn", "mlbtc") for split in range(3)]
+STUDY = Study("toy", protocols.cross_validation, JOBS, keeps_counts=True)
+
+
+def toy(name, seed=0):
+    if name != "toy":
+        raise DatasetUnavailable(f"{name} is absent")
+    X = np.random.default_rng(seed).normal(size=(80, 4))
+    return Dataset(
+        name, X, (X[:, :3] > 0).astype(int), list("abcd"), list("xyz"), np.zeros(4, bool)
+    )
+
+
+def rows(folder, study="toy"):
+    return store.load_results(study, folder).drop(columns="seconds")
+
+
+def wait_until(condition):
+    for _ in range(2400):
+        if condition():
+            return
+        time.sleep(0.05)
+    pytest.fail("gave up waiting")
+
+
+def test_a_second_run_resumes_and_more_cores_give_the_same_rows(tmp_path):
+    assert run_study(STUDY, tmp_path / "one", 1, load=toy).resumed == 0
+    assert run_study(STUDY, tmp_path / "one", 1, load=toy).resumed == 6
+    assert run_study(STUDY, tmp_path / "one", 1, resume=False, load=toy).resumed == 0
+    run_study(STUDY, tmp_path / "two", 2, load=toy)
+    pd.testing.assert_frame_equal(rows(tmp_path / "one"), rows(tmp_path / "two"))
+
+
+def test_other_data_or_parameters_never_reuse_a_row(tmp_path):
+    run_study(STUDY, tmp_path, 1, load=toy)
+    assert run_study(STUDY, tmp_path, 1, load=lambda name: toy(name, seed=1)).resumed == 0
+    changed = replace(STUDY, jobs=[JOBS[0]._replace(setting="k=3")])
+    assert run_study(changed, tmp_path, 1, load=toy).resumed == 0
+
+
+def test_a_damaged_saved_fit_is_computed_again(tmp_path):
+    run_study(STUDY, tmp_path, 1, load=toy)
+    next(tmp_path.glob("fits/toy/*.json")).write_text('{"colu')
+    again = run_study(STUDY, tmp_path, 1, load=toy)
+    assert (again.resumed, len(again.results)) == (5, 6)
+
+
+def test_a_failed_fit_or_missing_set_is_reported_and_stops_nothing(tmp_path, capsys):
+    bad = Job("toy", "mlknn", 0, "k=0")
+    study = replace(STUDY, jobs=[bad, Job("absent", "mlknn", 0), *JOBS])
+    for _ in range(2):  # the failure is not cached
+        run = run_study(study, tmp_path, 1, load=toy)
+        assert "k must be an integer" in run.failures[bad]
+        assert "k=0" in capsys.readouterr().err
+    assert (list(run.missing_sets), list(run.results)) == (["absent"], JOBS)
+
+
+def test_a_plain_function_serves_as_a_protocol(tmp_path):
+    def protocol(job, data):
+        return Result({"rows": len(data.Y) + job.split})
+
+    run = run_study(Study("own", protocol, JOBS[:2]), tmp_path, 1, load=toy)
+    assert [result.columns["rows"] for result in run.results.values()] == [80, 81]
+
+
+def test_result_files_survive_a_round_trip(tmp_path):
+    run = run_study(STUDY, tmp_path / "first", 1, load=toy)
+    loaded = store.load_whole("toy", tmp_path / "first")
+    assert [result.counts for result in loaded.values()] == [r.counts for r in run.results.values()]
+    store.save_results("toy", loaded, tmp_path / "second")
+    assert (tmp_path / "first/toy.csv").read_bytes() == (tmp_path / "second/toy.csv").read_bytes()
+    (tmp_path / "second/toy.json").write_text('{"format_version": 99}')
+    with pytest.raises(ValueError, match="newer mlrepro"):
+        store.load_results("toy", tmp_path / "second")
+
+
+@pytest.fixture(scope="module")
+def on_yeast(tmp_path_factory):
+    """A real study's rows from an undisturbed run."""
+    out = tmp_path_factory.mktemp("undisturbed")
+    run_study(STUDIES["mlbtc"].select(["yeast"], ["mlbtc"]), out, 1)
+    return rows(out, "mlbtc")
+
+
+@pytest.fixture
+def start():
+    """Start Python modules as processes, and end them after the test."""
+    processes = []
+
+    def start(*arguments):
+        command = [sys.executable, "-m", *map(str, arguments)]
+        processes.append(
+            subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        )
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        process.kill()
+        process.wait()
+
+
+def run_yeast(start, out, *options):
+    return start(
+        "mlrepro", "run", "mlbtc", "--dataset", "yeast", "--method", "mlbtc", "--out", out, *options
+    )
+
+
+def saved_fits(out):
+    return list(Path(out).glob("fits/mlbtc/*.json"))
+
+
+def test_a_killed_run_resumes_to_the_same_rows(tmp_path, start, on_yeast):
+    process = run_yeast(start, tmp_path, "--jobs", 1)
+    wait_until(lambda: saved_fits(tmp_path))
+    process.kill()
+    process.wait()
+    assert 0 < run_study(STUDIES["mlbtc"].select(["yeast"], ["mlbtc"]), tmp_path, 1).resumed < 5
+    pd.testing.assert_frame_equal(rows(tmp_path, "mlbtc"), on_yeast)
+
+
+def test_a_dask_cluster_that_loses_a_worker_gives_the_same_rows(tmp_path, start, on_yeast):
+    distributed = pytest.importorskip("distributed", reason="the dask extra is not installed")
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with (
+        distributed.LocalCluster(n_workers=0, **loopback) as cluster,
+        distributed.Client(cluster) as client,
+    ):
+        address = cluster.scheduler_address
+        options = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--nthreads", 1]
+        pair = [
+            start("distributed.cli.dask_worker", address, "--no-nanny", "--name", name, *options)
+            for name in ("first", "second")
+        ]
+        client.wait_for_workers(2, timeout=120)
+        process = run_yeast(start, tmp_path, "--scheduler", address)
+        wait_until(lambda: saved_fits(tmp_path))
+        busy = next(
+            worker for worker in list(cluster.scheduler.workers.values()) if worker.processing
+        )
+        pair[busy.name == "second"].kill()
+        assert len(saved_fits(tmp_path)) < 5
+        assert process.wait(timeout=180) == 0
+    pd.testing.assert_frame_equal(rows(tmp_path, "mlbtc"), on_yeast)
