@@ -36,7 +36,6 @@ myst_update_mathjax = False
 highlight_language = "none"
 
 default_role = "code"
-add_module_names = False
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"
 # Unlike napoleon's defaults, these cope with two names on one line.
