@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from iterstrat.ml_stratifiers import MultilabelStratifiedKFold
-from sklearn.model_selection import GroupKFold, KFold, ShuffleSplit
+from sklearn.model_selection import GroupKFold, GroupShuffleSplit, KFold, ShuffleSplit
 
 from mlrepro.datasets import Dataset, duplicate_groups
 
@@ -55,6 +55,14 @@ def holdouts(
     """
     splitter = ShuffleSplit(repeats, test_size=test_share, random_state=seed)
     return [(np.sort(train), np.sort(test)) for train, test in splitter.split(np.arange(n_rows))]
+
+
+def grouped_holdouts(
+    groups: np.ndarray, repeats: int = N_HOLDOUTS, seed: int = SEED
+) -> list[Split]:
+    """Repeated random splits that test on a fifth of the groups."""
+    splitter = GroupShuffleSplit(repeats, test_size=0.2, random_state=seed)
+    return list(splitter.split(groups, groups=groups))
 
 
 def stratified_folds(Y: np.ndarray, n_folds: int = N_FOLDS, seed: int = SEED) -> list[Split]:

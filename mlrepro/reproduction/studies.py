@@ -93,6 +93,11 @@ ABLATIONS: dict[str, Setting] = {
     "no tree: one MLP": {"entropy_fraction": 2},
 }
 
+STOPPING: dict[str, Setting] = {
+    "stopped early": {"inspect": "training"},
+    "grown to the end": {"inspect": "training", "entropy_fraction": 0, "size_fraction": 0},
+}
+
 #: The CFDL paper's best setting on enron. Its model has no intercept.
 PUBLISHED_BEST = {"lambda1": 1e3, "lambda2": 1e3, "lambda3": 1e2, "lambda4": 1e3}
 SHARING_WEIGHTS = (0, 1, 10, 100, 1000, 10_000)
@@ -177,6 +182,33 @@ STUDIES = {
                 ["emotions"], ["cfdl"], SIDE_SPLITS, [{"search": "grid", "reading": "sharing"}]
             ),
             lambda job: job.dataset == "yeast" and job.split == 0,
+        ),
+        Study(
+            "mlbtc-cuts",
+            protocols.cross_validation,
+            _jobs(MLBTC_SETS, ["mlbtc"], N_FOLDS, [{"inspect": "cuts"}]),
+            _first_fold_of_flags_or_yeast,
+        ),
+        Study(
+            "mlbtc-claims",
+            protocols.cross_validation,
+            _jobs(PARAMETER_SETS, ["mlbtc"], N_FOLDS, STOPPING.values())
+            + _jobs(PARAMETER_SETS, ["mlbtc-blog"], N_FOLDS, [ABLATIONS["no tree: one MLP"]]),
+            lambda job: _first_fold_of_flags_or_yeast(job) and job.method == "mlbtc",
+            keeps_counts=True,
+        ),
+        Study(
+            "cfdl-controls",
+            protocols.holdout,
+            _jobs(CFDL_SETS, ["cfdl"], N_HOLDOUTS, [{"weights": "tuned", "inspect": "feedback"}])
+            + _jobs(
+                ["genbase"],
+                CFDL_METHODS,
+                N_HOLDOUTS,
+                [{"search": "sweep", "duplicates": "together"}],
+            )
+            + _jobs(["arts"], ["mlknn"], N_HOLDOUTS, [{"search": "sweep", "scaling": "none"}]),
+            lambda job: job.dataset in ("emotions", "yeast") and job.split == 0,
         ),
         Study(
             "leaderboard",
