@@ -21,8 +21,8 @@ lint: $(VENV)/.dev
 site: $(VENV)/.site  ## Build build/site
 	$(BIN)/python docs/build_site.py
 
-lab: $(VENV)/.lab  ## Open the notebooks in JupyterLab
-	$(BIN)/jupyter lab notebooks
+lab: $(VENV)/.lab  ## Open the notebooks in JupyterLab, with the manual within its reach
+	$(BIN)/jupyter lab --ServerApp.root_dir=. --LabApp.default_url=/lab/tree/notebooks/00_overview.ipynb
 
 notebooks: $(VENV)/.core  ## Renew the committed notebooks, figures and README tables
 	$(BIN)/mlrepro notebooks --accept

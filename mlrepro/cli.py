@@ -6,10 +6,10 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from mlrepro.commands import datasets, evaluate, init, notebooks, predict, reproduce, run
+from mlrepro.commands import audit, datasets, evaluate, init, notebooks, predict, reproduce, run
 from mlrepro.datasets import DatasetUnavailable
 
-COMMANDS = (reproduce, run, notebooks, datasets, evaluate, predict, init)
+COMMANDS = (reproduce, run, notebooks, datasets, evaluate, predict, audit, init)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -187,7 +187,8 @@ def _f_of_means(counts: Counts, zero_division: float) -> np.ndarray:
 METRICS = {
     "hamming_loss": Metric(
         "Hamming loss",
-        "The share of all yes-or-no decisions, one for each row and label, that are wrong.",
+        "The share of all yes-or-no decisions, one for each row and label, that are wrong. "
+        "Predicting nothing scores the label density.",
         _hamming_loss,
         lower_is_better=True,
     ),
@@ -259,7 +260,8 @@ METRICS = {
     ),
     "average_precision": Metric(
         "average precision",
-        "How near the top the scores rank the true labels. A row with no label scores 1.",
+        "How near the top the scores rank the true labels. A row with no label scores 1, unless "
+        "such rows are skipped.",
     ),
 }
 _FORMULAS = {key: metric.formula for key, metric in METRICS.items() if metric.formula}
@@ -318,12 +320,14 @@ def score_all(Y_true: Any, Y_pred: Any, zero_division: float = 0) -> dict[str, f
     return score_counts(count(Y_true, Y_pred), zero_division)
 
 
-def score_ranking(Y_true: Any, scores: Any) -> dict[str, float]:
+def score_ranking(Y_true: Any, scores: Any, skip_empty_rows: bool = False) -> dict[str, float]:
     """Every metric of `RANKING_METRICS`, from real-valued scores.
 
     Tied labels share their worst rank, and a row with nothing to order is ranked perfectly, as in
     scikit-learn. Coverage is 0-based as in the papers; scikit-learn's is one higher. One-error
     takes the first of tied top labels, and always counts a row with no label as an error.
+    Such rows score 1 in average precision whatever is predicted; `skip_empty_rows` leaves them out
+    of all four metrics, which are NaN if no row is left.
 
     Examples
     --------
@@ -348,4 +352,5 @@ def score_ranking(Y_true: Any, scores: Any) -> dict[str, float]:
         "ranking_loss": ratio(swapped_pairs, n_true * (true.shape[1] - n_true)),
         "average_precision": ratio((rank_among_true / rank * true).sum(axis=1), n_true, 1),
     }
-    return {key: float(values.mean()) for key, values in per_row.items()}
+    kept = (n_true > 0) | (not skip_empty_rows)
+    return {key: float(v[kept].mean()) if kept.any() else np.nan for key, v in per_row.items()}

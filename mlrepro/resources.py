@@ -7,3 +7,4 @@ IS_CHECKOUT = not (_PACKAGE / "bundled").is_dir()
 ROOT = _PACKAGE.parent if IS_CHECKOUT else _PACKAGE / "bundled"
 DATA = ROOT / "data"
 NOTEBOOKS = ROOT / "notebooks"
+MANUAL = ROOT / "docs"

@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from mlrepro.brief import without_traceback
+
 
 def expect(actual: Any, expected: Any, hint: str, within: float = 1e-8) -> None:
     """Raise unless `actual` has the shape of `expected`, and each number is `within` its own."""
@@ -22,4 +24,4 @@ def expect(actual: Any, expected: Any, hint: str, within: float = 1e-8) -> None:
             problem = f"Expected{gap}{wanted}{gap}but got{gap}{got}"
     else:
         return
-    raise AssertionError(f"{problem}\nHint: {hint}")
+    raise without_traceback(AssertionError(f"{problem}\nHint: {hint}"))

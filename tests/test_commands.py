@@ -81,6 +81,12 @@ def test_only_accept_replaces_stored_rows_and_it_keeps_the_others(stored, tmp_pa
         ("reproduce -p datset yeast", "Unknown notebook parameter 'datset'"),
         ("reproduce -p dataset scene", "not 'scene'"),
         ("notebooks 99", "'99'"),
+        ("notebooks --each seed 1 2", "Name the notebook"),
+        ("notebooks 10 --each sede 1 2", "Unknown notebook parameter 'sede'"),
+        ("notebooks 10 --each seed", "follow it with all its values"),
+        ("notebooks 10 --each seed 1 -p seed 2", "both -p and --each"),
+        ("notebooks 11 --each dataset yeast flags", "not 'flags'"),
+        ("run mlbtc --check --accept", "either --check or --accept"),
         ("run mlbtc --dataset scene", "no dataset 'scene'"),
         ("run mlbtc --method cfdl", "no method 'cfdl'"),
         ("run mlbtc --dataset yelp-misread --method mlbtc", "does not run"),
@@ -106,3 +112,54 @@ def test_the_version_is_the_commands(capsys):
     with pytest.raises(SystemExit):
         main(["--version"])
     assert capsys.readouterr().out.strip() == mlrepro.__version__
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_check_catches_a_wrong_cell_in_each_study(name, stored, tmp_path, monkeypatch, capsys):
+    rows = store.load_results(name).query("dataset == 'yeast'")
+    rows = rows[rows["method"] != "prior"]
+    row = rows.filter(like="seconds").sum(axis=1).idxmin()
+    (job,) = store.jobs_of(rows.loc[[row]])
+    monkeypatch.setattr("mlrepro.commands.run.STUDIES", {name: replace(STUDIES[name], jobs=[job])})
+    monkeypatch.setattr(
+        "mlrepro.commands.run.cfdl_study", lambda _: replace(STUDIES[name], jobs=[job])
+    )
+    command = ["run", name, "--check", "--jobs", "1", "--out", str(tmp_path / "out")]
+    assert main(command) == 0
+    assert "All 1 rows match" in capsys.readouterr().out
+
+    column, table = "density" if name == "statistics" else "micro_f1", store.load_results(name)
+    table.loc[row, column] += 0.003
+    table.to_csv(stored / f"{name}.csv", index=False)
+    assert main(command) == 1
+    assert f"{job}: {column} is" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("file", "damage", "cause"),
+    [
+        ("mlbtc.csv", lambda old: old + old.splitlines(keepends=True)[1], "twice"),
+        ("mlbtc.csv", lambda old: b"".join(old.splitlines(keepends=True)[:-1]), "lacks mlbtc-blog"),
+        ("mlbtc.csv", lambda old: b"", "No columns"),
+        ("mlbtc.csv", lambda old: old.replace(b"method", b"way"), "lacks"),
+        ("mlbtc.csv", lambda old: old.replace(b",0.2", b",O.2"), "holds text"),
+        ("mlbtc.json", lambda old: old[:40], "damaged"),
+        ("mlbtc-counts.npz", lambda old: old[:999], "damaged"),
+    ],
+)
+def test_a_damaged_result_file_gets_a_sentence(small, stored, capsys, file, damage, cause):
+    (stored / file).write_bytes(damage((stored / file).read_bytes()))
+    assert main(small) == 1
+    line = capsys.readouterr().err.splitlines()[-1]
+    assert f"{file} is damaged" in line
+    assert cause in line
+
+
+def test_a_stored_row_that_no_study_has_is_named(small, stored, capsys):
+    results = store.load_whole("mlbtc")
+    job, result = results.popitem()
+    store.save_results("mlbtc", results | {job._replace(split=7): result}, stored)
+    assert main(small) == 1
+    printed = capsys.readouterr().out
+    assert "split 7 is stored, but is no part of the study" in printed
+    assert "split 4 is not stored" in printed

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import mlrepro
 
-LAYERS = """resources files arrays labels metrics stats datasets models report experiments
+LAYERS = """resources files brief arrays labels metrics stats datasets models report experiments
 reproduction selfcheck notebooks commands cli compat"""
 
 

@@ -5,6 +5,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from mlrepro import notebooks
+from mlrepro.notebooks import editing
 from mlrepro.reproduction import headline
 from mlrepro.resources import NOTEBOOKS, ROOT
 
@@ -38,8 +39,14 @@ def test_each_committed_notebook_is_executed_clean_and_current(execution):
         o for o in outputs(notebook) if o.output_type == "error" or o.get("name") == "stderr"
     ]
     assert not re.search(r"[\s\"'(]/(home|root|tmp|Users|work)/", nbformat.writes(notebook))
-    own = [cell.source for cell in code if cell.id != "injected-parameters"]
-    assert own == [c.source for c in read(execution.source.name).cells if c.cell_type == "code"]
+    source = read(execution.source.name)
+    if execution.is_per_set_copy:
+        dataset = execution.parameters["dataset"]
+        editing.set_dataset(source, dataset)
+        assert f'dataset = "{dataset}"' in code[0].source
+        assert re.match(rf"# .* on {dataset}\n\n\| .*{dataset} \|", notebook.cells[0].source)
+    assert [c.source for c in code] == [c.source for c in source.cells if c.cell_type == "code"]
+    assert "**Note.**" not in nbformat.writes(notebook)
 
 
 def test_the_figures_folder_holds_the_notebooks_figures():
@@ -56,8 +63,12 @@ def test_the_readme_and_the_overview_state_the_stored_results():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     assert headline.with_current_figures(readme) == readme, "run `make notebooks`"
     said = [output.data.get("text/markdown") for output in outputs(read("00_overview.ipynb"))]
-    for part in (headline.findings_table, headline.headline_table, headline.leaderboard_sentence):
-        assert part() in said, "run `make notebooks`"
+    for part in (
+        headline.findings_table(),
+        headline.headline_table(),
+        *headline.main_findings().values(),
+    ):
+        assert part in said, "run `make notebooks`"
 
 
 def test_two_executions_give_the_same_file(tmp_path):
@@ -87,3 +98,23 @@ def test_a_users_notebook_is_never_overwritten(tmp_path):
 def test_a_data_set_goes_to_the_notebooks_that_have_it():
     given = {e.number: e.parameters for e in notebooks.plan(("1",), {"dataset": "flags"})}
     assert given == {"10": {"dataset": "flags"}, "11": {}}
+
+
+def test_a_data_set_reaches_the_sweeps_only_if_they_are_named():
+    everything = {e.number: e.parameters for e in notebooks.plan((), {"dataset": "delicious"})}
+    assert everything["30"] == {}
+    assert notebooks.plan(("30",), {"dataset": "scene"})[0].parameters == {"dataset": "scene"}
+
+
+def test_a_soft_claim_fails_only_a_batch_run_of_the_published_settings(tmp_path):
+    write_source(
+        tmp_path,
+        "from mlrepro.report.settings import Settings",
+        "Settings(globals(), size=1).claim(size > 5, 'It is big.')",
+    )
+    (execution,) = notebooks.plan(folder=tmp_path)
+    with pytest.raises(notebooks.NotebookFailed, match="no longer holds"):
+        notebooks.execute(execution, tmp_path)
+    (execution,) = notebooks.plan(parameters={"size": 2}, folder=tmp_path)
+    (note,) = outputs(nbformat.read(notebooks.execute(execution, tmp_path), 4))
+    assert "`size = 2`" in note.data["text/markdown"]

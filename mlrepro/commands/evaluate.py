@@ -34,6 +34,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--test-share", type=float, default=0.2, metavar="S", help="of a hold-out (default: 0.2)")
     add("--test", metavar="FILE", help="test on this file instead of splitting")
     add_tuning_arguments(parser)
+    add(
+        "--skip-empty-rows",
+        action="store_true",
+        help="leave rows with no label out of the ranking metrics",
+    )
     add("--seed", type=int, default=SEED, metavar="N", help="of the splits and the methods")
     add("--jobs", type=int, metavar="N", help="processes, or -1 for one on each core (default: 1)")
     add("--scheduler", metavar="ADDRESS", help="compute on this Dask cluster")
@@ -52,6 +57,7 @@ def run(args: argparse.Namespace) -> int:
         test=args.test,
         tune=args.tune,
         metric=args.metric,
+        skip_empty_rows=args.skip_empty_rows,
         seed=args.seed,
         n_jobs=args.jobs,
         scheduler=args.scheduler,

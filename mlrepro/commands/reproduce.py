@@ -11,7 +11,7 @@ from mlrepro.report.text import listed
 from mlrepro.reproduction import comparison, store
 from mlrepro.reproduction.running import run_study
 from mlrepro.reproduction.studies import STUDIES
-from mlrepro.reproduction.verify import count_mismatches, mismatches
+from mlrepro.reproduction.verify import verify
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,16 +28,17 @@ def run(args: argparse.Namespace) -> int:
     start = time.monotonic()
     check_out(args.out)
     executions = notebooks.plan(parameters=given_parameters(args))
+    executions = [execution for execution in executions if args.full or execution.is_quick]
     notebooks.claim_folder(executions, args.out)
-    runs, problems = {}, []
+    runs, problems, exact = {}, [], 0
+    for name in STUDIES:  # a damaged file is better found now than after the fits
+        store.load_results(name)
     for name, whole in STUDIES.items():
         study = whole if args.full else whole.where(whole.is_quick)
         runs[name] = done = run_study(study, args.out, args.jobs, args.scheduler, resume=args.full)
         problems += [f"Failed fit in {name}: {job}: {why}" for job, why in done.failures.items()]
-        wrong = mismatches(done.results, store.load_results(name))
-        if study.keeps_counts:
-            wrong += count_mismatches(done.results, store.load_counts(name))
-        problems += [f"Mismatch in {name}: {mismatch}" for mismatch in wrong]
+        verified = verify(name, done.results)
+        problems, exact = problems + verified.problems, exact + verified.exact
     problems += [
         f"Notebook {failure}" for failure in notebooks.execute_all(executions, args.out, args.jobs)
     ]
@@ -61,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
         saved = f" ({resumed} of them resumed from an earlier run)" if resumed else ""
         print(
             f"\nVerdict: VERIFIED. {rows} of the {total} stored rows were recomputed{saved} and "
-            f"all match; {len(executions)} notebooks ran."
+            f"all match, {exact} of them exactly; {len(executions)} notebooks ran."
         )
     minutes = (time.monotonic() - start) / 60
     print(f"It took {minutes:.1f} minutes. Tables, notebooks/ and figures/ are in {args.out}.")
@@ -74,7 +75,9 @@ def _table(mlbtc: Run) -> str:
     fresh = {job.dataset for job in mlbtc.results}
     table = comparison.side_by_side(comparison.cells(rows))
     table[""] = [
-        "published"
+        "baseline"
+        if row == comparison.NOTHING
+        else "published"
         if row in ("paper", "blog")
         else "recomputed"
         if name in fresh
@@ -83,6 +86,7 @@ def _table(mlbtc: Run) -> str:
     ]
     return (
         f"ML-BTC, five folds\n{table.to_string()}\n"
+        "HL is the Hamming loss, SA subset accuracy, FM F-measure, Acc accuracy and GM G-mean.\n"
         "The paper's SA is not exact match. Our paper variant's FM, Acc and GM use the\n"
         "definitions that the paper probably used; notebook 21 explains."
     )

@@ -8,6 +8,7 @@ from mlrepro.experiments.tuning import SEARCHES
 from mlrepro.reproduction import store
 from mlrepro.reproduction.running import run_study
 from mlrepro.reproduction.studies import STUDIES, cfdl_study
+from mlrepro.reproduction.verify import verify
 from mlrepro.resources import IS_CHECKOUT, ROOT
 
 RESUMES = True
@@ -34,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--method", action="append", default=[], metavar="M", help="only this method; repeatable")
     add("--search", choices=SEARCHES, default="sweep", help="how the study cfdl tunes")
     add_computing_arguments(parser)
+    add("--check", action="store_true", help="compare these rows with the stored ones")
     add("--accept", action="store_true", help="replace the stored results of these rows")
 
 
@@ -44,8 +46,10 @@ def run(args: argparse.Namespace) -> int:
         raise ValueError(
             "--accept works in a checkout only: it would change the installed package."
         )
-    if args.search != "sweep" and (args.study != "cfdl" or args.accept):
-        raise ValueError("--search grid applies to the study cfdl alone, and without --accept.")
+    if args.search != "sweep" and (args.study != "cfdl" or args.accept or args.check):
+        raise ValueError("--search grid is for the study cfdl alone, without --accept or --check.")
+    if args.check and args.accept:
+        raise ValueError("Choose either --check or --accept.")
     study = cfdl_study(args.search) if args.study == "cfdl" else whole
     study = study.select(args.dataset, args.method)
     outcome = run_study(study, args.out, args.jobs, args.scheduler)
@@ -61,6 +65,11 @@ def run(args: argparse.Namespace) -> int:
             print(
                 "That table has this selection only; other saved fits stay ready for a wider run."
             )
+    problems, exact = verify(study.name, outcome.results) if args.check else ([], 0)
+    if problems:
+        print(*problems, sep="\n")
+    elif args.check and outcome.results:
+        print(f"All {len(outcome.results)} rows match the stored ones, {exact} of them exactly.")
     if outcome.failures or outcome.missing_sets:
         print(
             f"Incomplete: {len(outcome.failures)} fits failed and {len(outcome.missing_sets)} "
@@ -70,4 +79,4 @@ def run(args: argparse.Namespace) -> int:
         return 1
     if args.accept:
         print(f"Stored in {store.accept_results(study.name, outcome.results, whole.jobs)}.")
-    return 0
+    return 1 if problems else 0

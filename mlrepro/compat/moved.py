@@ -15,13 +15,21 @@ MOVED = {
         "arff cells delimited files grid libsvm matlab table workbook",
     ),
     **_into("models.parts", "models", "linear_svm matrices mlp neighbours parallel svm"),
-    **_into("reproduction", "experiments", "protocols store studies verify"),
-    **_into(
-        "reproduction",
-        "report",
-        "audit candidates cfdl_results comparison controls findings headline leaderboard "
-        "mlbtc_parameters published results verdict_plot",
-    ),
+    **_into("reproduction", "experiments", "store studies verify"),
+    "experiments.protocols": "reproduction.protocols reproduction.inspections",
+    **_into("reproduction", "report", "audit findings headline leaderboard published verdict_plot"),
+    **{
+        f"report.{name}": f"reproduction.{name} compat.{name}"
+        for name in (
+            "candidates",
+            "cfdl_results",
+            "comparison",
+            "controls",
+            "mlbtc_parameters",
+            "results",
+        )
+    },
+    "report.toys:draw_split": "compat.toys",
     **_into("experiments", "userdata", "evaluation html_report inputs outcome output prediction"),
     "userdata": "experiments.evaluation experiments.prediction experiments.outcome",
     "userdata.plots": "report.evaluation_plots compat.evaluation_plots",

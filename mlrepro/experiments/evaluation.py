@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from mlrepro.experiments.encoding import make_encoder, needs_encoding
 from mlrepro.experiments.entrants import Entrant, check_tuning, enter_all
 from mlrepro.experiments.inputs import Input, Source, read_inputs, with_test
 from mlrepro.experiments.jobs import Job, Task, benchmark_seed, format_setting
-from mlrepro.experiments.notes import notes_on_run
+from mlrepro.experiments.notes import notes_on_run, on_empty_rows
 from mlrepro.experiments.outcome import Evaluation, Request
 from mlrepro.experiments.output import check_reports, write_reports
 from mlrepro.experiments.runner import count_cores, run_tasks
@@ -32,6 +33,7 @@ def evaluate(
     test: Source | None = None,
     tune: str | None = None,
     metric: str | None = None,
+    skip_empty_rows: bool = False,
     seed: int = SEED,
     n_jobs: int | None = None,
     scheduler: str | None = None,
@@ -61,6 +63,9 @@ def evaluate(
     metric : str, optional
         What tuning serves, and the reports open with. By default the reports use micro F1, and
         tuning the mean of subset accuracy and example, micro and macro F1.
+    skip_empty_rows : bool
+        Leave rows with no label out of the ranking metrics. Otherwise they score 1 in average
+        precision, whatever is predicted.
     seed : int
         Of the splits, and of every `random_state` that is None.
     n_jobs, scheduler : int and str, optional
@@ -108,7 +113,7 @@ def evaluate(
         note for given in inputs.values() for note in given.introduce(verbose, len(inputs) > 1)
     ]
 
-    tasks, refused = _plan(inputs, entrants, parts, tune, metric, seed)
+    tasks, refused = _plan(inputs, entrants, parts, tune, metric, seed, skip_empty_rows)
     run = run_tasks(
         tasks,
         folder / "fits" if folder else None,
@@ -117,7 +122,7 @@ def evaluate(
         title="fits" if verbose else None,
     )
     run.failures |= refused
-    later = notes_on_run(run, entrants, tune)
+    later = notes_on_run(run, entrants, tune) + on_empty_rows(inputs, skip_empty_rows)
     if verbose:
         print(*(f"Note: {note}\n" for note in later), sep="", end="")
     elif run.failures:
@@ -140,6 +145,7 @@ def _plan(
     tune: str | None,
     metric: str | None,
     seed: int,
+    skip_empty_rows: bool,
 ) -> tuple[dict[Job, Task], dict[Job, str]]:
     """The task of each job; and, among several sets, the jobs that are too large to try."""
     tasks: dict[Job, Task] = {}
@@ -149,6 +155,7 @@ def _plan(
         encoder = make_encoder(data) if not is_benchmark and needs_encoding(data) else None
         for entrant in entrants.values():
             procedure = entrant.procedure(encoder, tune, metric)
+            procedure = replace(procedure, skip_empty_rows=skip_empty_rows)
             setting = format_setting({"search": tune} if procedure.grid else {})
             jobs = [Job(name, entrant.name, split, setting) for split in range(len(parts[name]))]
             try:

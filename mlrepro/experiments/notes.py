@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from mlrepro.experiments.entrants import BASELINE, Entrant
+from mlrepro.experiments.inputs import Input
 from mlrepro.experiments.runner import Run
 from mlrepro.experiments.tuning import edges_reached
 from mlrepro.models.base import gives_scores
@@ -29,6 +30,18 @@ def notes_on_run(run: Run, entrants: Mapping[str, Entrant], tune: str | None) ->
             "unnoticed. Those fits are not saved, and are computed every time."
         )
     return notes + (_on_tuning(run, entrants) if tune else [])
+
+
+def on_empty_rows(inputs: Mapping[str, Input], are_skipped: bool) -> list[str]:
+    shares = {name: 1 - given.data.Y.any(axis=1).mean() for name, given in inputs.items()}
+    where = [f"{share:.1%} of {name}" for name, share in shares.items() if share]
+    fate = (
+        "They are left out of the ranking metrics."
+        if are_skipped
+        else "Each scores 1 in average precision, whatever is predicted; --skip-empty-rows leaves "
+        "them out of the ranking metrics."
+    )
+    return [f"Rows with no label are {listed(where)}. {fate}"] if where else []
 
 
 def _on_tuning(run: Run, entrants: Mapping[str, Entrant]) -> list[str]:

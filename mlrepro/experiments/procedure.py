@@ -48,6 +48,7 @@ class Procedure:
     grid: Grid = field(default_factory=dict)
     search: str = "sweep"
     metrics: Sequence[str] = DEFAULT_METRICS
+    skip_empty_rows: bool = False
     wrap: Callable[[Any], Any] | None = None
     inspect: Callable[[Fitted, Dataset, Split], dict[str, Any]] | None = None
 
@@ -61,7 +62,7 @@ class Procedure:
             seconds = time.process_time() - start - fitted.tuning_seconds
             columns: dict[str, Any] = score_counts(counts)
             if gives_scores(fitted.model):
-                columns |= score_ranking(Y, rounded_scores(fitted.model, X))
+                columns |= score_ranking(Y, rounded_scores(fitted.model, X), self.skip_empty_rows)
         columns |= {"test_rows": len(test), "seconds": seconds}
         if self.grid:
             columns["chosen"] = format_setting(fitted.chosen)

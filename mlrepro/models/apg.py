@@ -78,7 +78,7 @@ def minimise(
     f, gradient = problem.loss(W)
     objective = f + problem.penalty(W)
     V, f_V, gradient_V = W, f, gradient
-    eta, t, history = step, 1.0, []
+    eta, m, history = step, 1.0, []
     for iteration in range(max_iter):
         W_before, gradient_before, objective_before = W, gradient, objective
         W, f, gradient, eta = _backtrack(problem, V, f_V, gradient_V, eta * growth)
@@ -88,8 +88,8 @@ def minimise(
             return Solution(W, np.array(history), True)
 
         if momentum == "fista":
-            t_before, t = t, (1 + np.sqrt(1 + 4 * t**2)) / 2
-            beta = (t_before - 1) / t
+            m_before, m = m, (1 + np.sqrt(1 + 4 * m**2)) / 2
+            beta = (m_before - 1) / m
         elif momentum == "restart":
             downhill = np.vdot((W - V) / eta, W - W_before) > 0 and objective <= objective_before
             beta = 1.0 if downhill else 0.0

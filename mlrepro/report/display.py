@@ -5,7 +5,7 @@ Examples
 Outside a notebook, each function prints what it would have sent to the page.
 
 >>> import pandas as pd
->>> from mlrepro.report.display import claim, say, show, show_table
+>>> from mlrepro.report.display import claim, record, say, show, show_table
 >>> from mlrepro.report.style import panels
 >>> say("**Two** labels.")
 {'text/markdown': '**Two** labels.', ...}
@@ -14,6 +14,8 @@ Traceback (most recent call last):
 AssertionError: This claim no longer holds: Ours is higher.
 >>> show_table(pd.DataFrame({"F1": [0.12345]}))
 {'text/html': '...<td>0.123</td>...}
+>>> record(pd.DataFrame({"split": [0]}), "One row.")
+{'text/markdown': 'One row.', ...}
 >>> show(panels()[0], "empty", "Empty axes")
 {'image/png': ..., 'text/plain': 'Empty axes'}
 """
@@ -29,7 +31,7 @@ from matplotlib.figure import Figure
 from mlrepro.report.style import as_png
 from mlrepro.report.text import format_cell
 
-__all__ = ["claim", "say", "show", "show_table"]
+__all__ = ["claim", "record", "say", "show", "show_table"]
 
 
 def say(text: str) -> None:
@@ -42,6 +44,13 @@ def claim(holds: Any, text: str) -> None:
     if not holds:
         raise AssertionError(f"This claim no longer holds: {text}")
     say(text)
+
+
+def record(rows: pd.DataFrame, text: str) -> None:
+    """Show `text`, and keep result rows with it for the batch.csv of `mlrepro notebooks --each`."""
+    timeless = rows.drop(columns=rows.filter(like="seconds").columns)  # so that a rerun is the same
+    metadata = {"rows": timeless.round(6).to_csv(index=False, lineterminator="\n")}
+    display({"text/markdown": text, "text/plain": text}, metadata=metadata, raw=True)
 
 
 def show(figure: Figure, name: str, description: str) -> None:

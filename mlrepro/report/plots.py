@@ -52,7 +52,7 @@ def dot_panels(
             ax.axvline(line_at, color=GREY, lw=1, zorder=1)
         ax.set_yticks(range(n_rows), table.index)
         ax.set(title=title, ylim=(n_rows - 0.5, -0.5))
-        ax.locator_params(axis="x", nbins=4 if len(axes) > 1 else 8)
+        ax.locator_params(axis="x", nbins=3 if len(axes) > 1 else 8)
     if xlabel:
         figure.supxlabel(xlabel, size=10)
     if n_series > 1:

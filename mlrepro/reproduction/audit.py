@@ -1,79 +1,23 @@
 """Checking a published row of metrics against the identities and bounds that they must obey."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from decimal import Decimal
 from inspect import signature
+from itertools import product
+from math import inf
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from mlrepro.datasets import Dataset, describe
-from mlrepro.metrics import SET_METRICS
+from mlrepro.metrics import METRICS
+from mlrepro.reproduction.audit_rules import RULES
 from mlrepro.reproduction.published import BLOG_COLUMNS
 from mlrepro.reproduction.results import dataset_statistics
 
 MOST_FOLDS = 10
-
-
-def _harmonic(a: float, b: float) -> float:
-    return 2 * a * b / (a + b) if a > 0 and b > 0 else 0.0
-
-
-# Each rule says that a metric is at most a bound. Every bound is concave, so it survives averaging
-# over folds, and increasing, so rounding is allowed for by raising its arguments. `right` is 1 −
-# hamming_loss, `empty` the share of rows with no label, and `q` the number of labels.
-RULES: list[tuple[str, str, Callable[..., float]]] = [
-    ("hamming_accuracy = 1 − hamming_loss", "hamming_accuracy", lambda right: right),
-    ("hamming_accuracy = 1 − hamming_loss", "right", lambda hamming_accuracy: hamming_accuracy),
-    ("subset_accuracy ≤ 1 − hamming_loss", "subset_accuracy", lambda right: right),
-    ("jaccard_accuracy ≤ 1 − hamming_loss", "jaccard_accuracy", lambda right: right),
-    (
-        "subset_accuracy ≥ 1 − labels × hamming_loss",
-        "right",
-        lambda subset_accuracy, q: 1 - (1 - subset_accuracy) / q,
-    ),
-    (
-        "subset_accuracy ≤ jaccard_accuracy + share of rows with no label",
-        "subset_accuracy",
-        lambda jaccard_accuracy, empty: jaccard_accuracy + empty,
-    ),
-    (
-        "subset_accuracy ≤ example_f1 + share of rows with no label",
-        "subset_accuracy",
-        lambda example_f1, empty: example_f1 + empty,
-    ),
-    ("jaccard_accuracy ≤ example_f1", "jaccard_accuracy", lambda example_f1: example_f1),
-    ("jaccard_accuracy ≤ f_of_means", "jaccard_accuracy", lambda f_of_means: f_of_means),
-    (
-        "jaccard_accuracy ≤ example_precision",
-        "jaccard_accuracy",
-        lambda example_precision: example_precision,
-    ),
-    (
-        "jaccard_accuracy ≤ example_recall",
-        "jaccard_accuracy",
-        lambda example_recall: example_recall,
-    ),
-    (
-        "example_f1 ≤ 2J / (1 + J), with J = jaccard_accuracy",
-        "example_f1",
-        lambda jaccard_accuracy: _harmonic(jaccard_accuracy, 1),
-    ),
-    ("example_f1 ≤ f_of_means", "example_f1", lambda f_of_means: f_of_means),
-    *(
-        (
-            f"{metric} ≤ the harmonic mean of example_precision and example_recall",
-            metric,
-            lambda example_precision, example_recall: _harmonic(example_precision, example_recall),
-        )
-        for metric in ("example_f1", "f_of_means")
-    ),
-    (
-        "example_gmean ≤ √example_recall",
-        "example_gmean",
-        lambda example_recall: example_recall**0.5,
-    ),
-]
+#: The share by which the density of the test rows may differ from that of the whole set.
+SLACK = 0.1
 
 
 class Violation(NamedTuple):
@@ -91,7 +35,8 @@ def audit_row(
     dataset: str | Dataset | None = None,
     *,
     columns: Mapping[str, str] = BLOG_COLUMNS,
-    digits: int | None = None,
+    digits: int | Mapping[str, int] | None = None,
+    slack: float = SLACK,
 ) -> list[Violation]:
     """The identities and bounds that a row of results breaks, under either convention for 0/0.
 
@@ -100,12 +45,15 @@ def audit_row(
     row : mapping
         Values by metric key, or by the names in `columns`. They may be means over folds.
     dataset : str or Dataset, optional
-        Adds the rules that need the number of labels, or the share of rows with no label. The
-        latter assume that every row was tested once, in at most ten folds.
+        Adds the rules that need its number of labels, its label density, or its share of rows with
+        no label. They assume up to ten folds, or many random splits, that score roughly alike.
     columns : mapping
         The metric that each published name is taken to mean; by default, as the blog defines them.
-    digits : int, optional
-        The decimals to which the row was rounded; by default, the most that it shows.
+    digits : int or mapping, optional
+        The decimals to which the row, or each value, was rounded; by default, the most it shows.
+    slack : float
+        The share by which the test rows' density may differ from the set's. A single small test
+        split may need more.
 
     Examples
     --------
@@ -114,33 +62,36 @@ def audit_row(
     subset_accuracy ≤ 1 − hamming_loss fails by 0.0900
     """
     given = {name: value for name, value in row.items() if not pd.isna(value)}
-    if unknown := [name for name in given if columns.get(name, name) not in SET_METRICS]:
-        known = ", ".join([*columns, *SET_METRICS])
+    if unknown := [name for name in given if columns.get(name, name) not in METRICS]:
+        known = ", ".join([*columns, *METRICS])
         raise ValueError(f"Unknown metric {unknown[0]!r}; the known ones are {known}.")
     values = {columns.get(name, name): float(value) for name, value in given.items()}
     if len(values) < len(given):
         raise ValueError("Two names in the row stand for the same metric.")
-    facts = _facts(dataset)
-    if outside := {name: v for name, v in values.items() if not 0 <= v <= 1}:
-        return [Violation(f"0 ≤ {name} ≤ 1", max(-v, v - 1)) for name, v in outside.items()]
+    if not 0 <= slack <= 1:
+        raise ValueError(f"The slack is a share, from 0 to 1; not {slack!r}.")
+    ranges = _facts(dataset, slack)
+    tops = {name: inf if name == "coverage" else 1 for name in values}
+    if outside := {name: v for name, v in values.items() if not 0 <= v <= tops[name] or v == inf}:
+        return [Violation(f"0 ≤ {n} ≤ {tops[n]}", max(-v, v - 1)) for n, v in outside.items()]
 
     if digits is None:
         digits = max([2, *(-int(Decimal(repr(v)).as_tuple().exponent) for v in values.values())])
-    rounding = 0.5 * 10.0**-digits + 1e-12
-    if "hamming_loss" in values:
-        values["right"] = 1 - values["hamming_loss"]
-    highest = {name: value + rounding for name, value in values.items()} | facts
+    for name, (key, value) in zip(given, values.items(), strict=True):
+        rounding = 0.5 * 10.0 ** -(digits[name] if isinstance(digits, Mapping) else digits) + 1e-12
+        ranges[key] = value - rounding, value + rounding
     violations = []
-    for rule, metric, bound in RULES:
-        needs = signature(bound).parameters
-        if metric in values and all(name in highest for name in needs):
-            excess = values[metric] - rounding - bound(*(highest[name] for name in needs))
+    for rule, broken_by in RULES:
+        needs = signature(broken_by).parameters
+        if all(name in ranges for name in needs):
+            excess = min(broken_by(*ends) for ends in product(*(ranges[name] for name in needs)))
             if excess > 0:
                 violations.append(Violation(rule, excess))
     return violations
 
 
-def _facts(dataset: str | Dataset | None) -> dict[str, float]:
+def _facts(dataset: str | Dataset | None, slack: float) -> dict[str, tuple[float, ...]]:
+    """The ends of the range of each fact that the rules use."""
     if dataset is None:
         return {}
     facts: Any
@@ -152,6 +103,17 @@ def _facts(dataset: str | Dataset | None) -> dict[str, float]:
         raise ValueError(
             f"Unknown data set {dataset!r}; the known ones are {', '.join(known.index)}."
         )
-    # The rows with no label may all fall into the smaller folds.
-    smallest_folds = max(facts["rows"] - MOST_FOLDS + 1, facts["rows"] / 2)
-    return {"q": facts["labels"], "empty": facts["empty_rows"] / smallest_folds}
+    # Folds differ in size, and a mean of folds gives the rows of the smaller ones more weight.
+    uneven = facts["rows"] / max(facts["rows"] - MOST_FOLDS + 1, facts["rows"] / 2)
+    empty = facts["empty_rows"] / facts["rows"]
+    # At the usual slack, three standard errors of that share over ten random 80/20 splits.
+    by_chance = 2 * (empty * (1 - empty) / facts["rows"]) ** 0.5 * slack / SLACK
+    # The fewer labels there are in all, the more their density differs between folds.
+    positives, density = facts["rows"] * facts["cardinality"], facts["density"]
+    slack = max(slack, uneven - 1, 2 / max(positives, 1) ** 0.5)
+    is_tiny = positives < 10 * MOST_FOLDS  # so a fold may have no label at all
+    return {
+        "q": (facts["labels"],),
+        "empty": (min(1, max(empty * uneven, empty + by_chance)),),
+        "density": (0, 1) if is_tiny else (density * (1 - slack), density * (1 + slack)),
+    }

@@ -1,12 +1,11 @@
 """Trying other metric definitions on the stored counts, to see which the paper's columns fit."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
 from mlrepro.metrics import METRIC_TITLES, Counts, ratio, score_counts
-from mlrepro.reproduction.published import published_by
 from mlrepro.reproduction.store import load_counts
 
 #: Definitions beyond the package's own metrics. Each gives values whose mean is the metric.
@@ -40,14 +39,3 @@ def candidate_values(method: str = "mlbtc") -> pd.DataFrame:
         if job.method == method
     ]
     return pd.DataFrame(rows).groupby("dataset", sort=False).mean()
-
-
-def rank_candidates(values: pd.DataFrame, column: str, small: Sequence[str]) -> pd.DataFrame:
-    """The mean distance of each definition from one of the paper's columns, nearest first."""
-    gaps = values.sub(published_by("paper")[column], axis=0).dropna().abs()
-    table = {
-        "all sets": gaps.mean(),
-        "small sets": gaps.loc[list(small)].mean(),
-        "worst set": gaps.max(),
-    }
-    return pd.DataFrame(table).sort_values("all sets")

@@ -25,11 +25,11 @@ def rank_table() -> pd.DataFrame:
     return pd.DataFrame({title: mean_ranks(table) for title, table in score_tables().items()})
 
 
-def leaders_by_split(metric: str) -> pd.Series:
-    """For each method, on how many of the splits, taken singly, no other has a better mean rank."""
-    splits = load_results("cfdl").groupby("split")
-    ranks = pd.DataFrame([mean_ranks(by_method(rows, metric)) for _, rows in splits]).round(9)
-    return ranks.eq(ranks.min(axis=1), axis=0).sum()
+def without_leaking_duplicates() -> pd.DataFrame:
+    """The comparison's rows, with genbase's from splits that keep its equal rows together."""
+    together = {"search": "sweep", "duplicates": "together"}
+    others = load_results("cfdl").query("dataset != 'genbase'")
+    return pd.concat([others, with_setting(load_results("cfdl-controls"), together)])
 
 
 def rule_effects(metric: str) -> pd.DataFrame:
@@ -49,16 +49,6 @@ def sensitivity(weight: str, reading: str = "fit", scaling: str = "unit-rows") -
         with_setting(table, sensitivity_setting(reading, scaling, **{weight: v})) for v in values
     ]
     return pd.concat(rows).set_axis(pd.Index(values, name=WEIGHT_TITLES[weight]))
-
-
-def figure_two(reading: str, scaling: str) -> dict[str, pd.DataFrame]:
-    """The paper's Figure 2: the four measures along each of the four weights."""
-    return {
-        f"({letter})": sensitivity(weight, reading, scaling)[list(CFDL_METRICS)].rename(
-            columns=METRIC_TITLES
-        )
-        for letter, weight in zip("abcd", METHODS["cfdl"].grid, strict=True)
-    }
 
 
 def beside_the_sweep(setting: dict[str, str]) -> pd.DataFrame:

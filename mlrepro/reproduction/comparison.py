@@ -1,5 +1,7 @@
 """Our ML-BTC figures beside the paper's and the blog's, with a verdict for each cell."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -7,6 +9,7 @@ from mlrepro.experiments.splits import N_FOLDS
 from mlrepro.metrics import LOWER_IS_BETTER
 from mlrepro.report.text import listed
 from mlrepro.reproduction.published import COLUMNS, VARIANT_OF, published_by
+from mlrepro.reproduction.results import dataset_statistics
 from mlrepro.reproduction.store import load_results
 from mlrepro.reproduction.studies import MISREAD, MLBTC_SETS
 
@@ -14,9 +17,12 @@ VERDICTS = ("reproduced", "better", "worse", "not comparable")
 REPRODUCED, BETTER, WORSE, NOT_COMPARABLE = VERDICTS
 LEAST_MARGIN = 0.05
 
-NOT_EXACT_MATCH = "the paper's SA cannot be exact match, and what it is stays unknown"
+NOT_EXACT_MATCH = "the paper's SA cannot be subset accuracy, and what it is stays unknown"
 GUESSED_DEFINITION = "we guessed the paper's definition from its figures, so a match is circular"
 WRONG_COLUMNS = "the blog very probably took other columns as the labels"
+SAME_AS_HL = "the blog's Acc is 1 − HL, so it would count HL twice"
+FITTED = "we chose these columns to fit the blog's figures"
+NOTHING = "predicting nothing"
 
 
 def verdict(ours: float, published: float, deviation: float, metric: str) -> str:
@@ -60,6 +66,14 @@ def cells(results: pd.DataFrame | None = None) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=names).eval("gap = ours - published")
 
 
+def counted(table: pd.DataFrame) -> pd.DataFrame:
+    """`cells`, with no verdict on those whose match would be no evidence."""
+    is_judged = table["reason"] == ""
+    reason = table["reason"].mask(is_judged & (table["column"] == "Acc"), SAME_AS_HL)
+    reason = reason.mask(table["dataset"].isin(MISREAD.values()), FITTED)
+    return table.assign(reason=reason, verdict=table["verdict"].mask(reason != "", NOT_COMPARABLE))
+
+
 def grid(table: pd.DataFrame, source: str, value: str) -> pd.DataFrame:
     """One column of `cells`, laid out as the published tables are."""
     rows = table[table["source"] == source]
@@ -71,7 +85,7 @@ def grid(table: pd.DataFrame, source: str, value: str) -> pd.DataFrame:
 
 def side_by_side(table: pd.DataFrame, spread: bool = False) -> pd.DataFrame:
     """The published rows and ours, set by set. With `spread`, ours show their deviation."""
-    rows = {}
+    rows, density = {}, dataset_statistics()["density"]
     for name in MLBTC_SETS:
         for source, dataset in [("paper", name), ("blog", name), ("blog", MISREAD.get(name))]:
             found = table[(table["source"] == source) & (table["dataset"] == dataset)]
@@ -83,21 +97,9 @@ def side_by_side(table: pd.DataFrame, spread: bool = False) -> pd.DataFrame:
                 ours += found["deviation"].map(" ± {:.3f}".format)
             rows[name, source] = found["published"].map("{:.3f}".format)
             rows[name, f"ours, {source} variant" if dataset == name else "ours, misread"] = ours
-    return pd.DataFrame(rows).T.rename_axis(columns=None)
-
-
-def _row_title(source: str, dataset: str) -> str:
-    return f"{source}, misread" if dataset in MISREAD.values() else source
-
-
-def by_column(table: pd.DataFrame) -> tuple[dict[str, pd.DataFrame], dict[str, pd.DataFrame]]:
-    """One set's cells as a table for each column: the values, and their deviations."""
-    table = table.set_axis(list(map(_row_title, table["source"], table["dataset"])))
-    groups = dict(list(table.groupby("column", sort=False)))
-    return (
-        {name: rows[["published", "ours"]] for name, rows in groups.items()},
-        {name: rows.assign(published=0, ours=rows["deviation"]) for name, rows in groups.items()},
-    )
+        if any(dataset == name for dataset, _ in rows):
+            rows[name, NOTHING] = pd.Series({"HL": f"{density[name]:.3f}"})
+    return pd.DataFrame(rows).T[list(COLUMNS["blog"])].fillna("–").rename_axis(columns=None)
 
 
 def verdicts_in_words(table: pd.DataFrame) -> str:
@@ -110,3 +112,16 @@ def verdicts_in_words(table: pd.DataFrame) -> str:
             because = f" ({reason})" if reason else ""
             lines.append(f"  - **{judged}**: {listed(same['column'])}{because}")
     return "\n".join(lines)
+
+
+def passes(folds: pd.DataFrame, source: str, columns: Sequence[str]) -> pd.DataFrame:
+    """Which of a source's cells the rule would call reproduced by any one method's folds."""
+    table, rows = published_by(source), {}
+    for dataset, own in folds.groupby("dataset", sort=False):
+        rows[dataset] = {
+            column: verdict(own[key].mean(), table.loc[dataset, column], own[key].std(), key)
+            == REPRODUCED
+            for column, key in COLUMNS[source].items()
+            if column in columns
+        }
+    return pd.DataFrame(rows).T

@@ -1,15 +1,17 @@
 """Analyses of the control runs: other seeds, no tree, and Yelp without its duplicates."""
 
-import numpy as np
 import pandas as pd
 
-from mlrepro.metrics import SET_METRICS, Counts, score_counts
+from mlrepro.metrics import SET_METRICS, Counts
 from mlrepro.reproduction.published import BLOG_COLUMNS
-from mlrepro.reproduction.results import TITLES
 from mlrepro.reproduction.store import load_counts, load_results
+from mlrepro.reproduction.studies import MLBTC_SETS
 
-FREQUENCY_BANDS = {"<1%": 0.01, "1–5": 0.05, "5–20": 0.2, ">20%": 1}
-ROW_METRICS = ["hamming_loss", "subset_accuracy", "example_f1", "jaccard_accuracy"]
+#: Each variant's method, and the method and setting that is its leaf with no tree above it.
+WITHOUT_THE_TREE = {
+    "paper": ("mlbtc", ("mlknn", "")),
+    "blog": ("mlbtc-blog", ("mlbtc-blog", "entropy_fraction=2")),
+}
 
 
 def _with_controls() -> pd.DataFrame:
@@ -25,25 +27,20 @@ def means_by_seed(method: str) -> pd.DataFrame:
     return means.set_axis(list(BLOG_COLUMNS), axis=1)
 
 
-def label_f1() -> pd.DataFrame:
-    """Each label's frequency, and its F1 over all five folds with and without the tree."""
-    folds: dict[tuple[str, str], list[Counts]] = {}
-    for job, counts in (load_counts("mlbtc") | load_counts("mlbtc-controls")).items():
-        if not job.setting and "misread" not in job.dataset:
-            folds.setdefault((job.dataset, job.method), []).append(counts)
-    tables: dict[str, pd.DataFrame] = {}
-    for (dataset, method), parts in folds.items():
-        whole = Counts(np.hstack([c.by_row for c in parts]), np.sum([c.by_label for c in parts], 0))
-        frequency = (whole.labels.tp + whole.labels.fn) / whole.by_row.shape[1]
-        table = tables.setdefault(
-            dataset, pd.DataFrame({"dataset": dataset, "frequency": frequency})
-        )
-        table[TITLES[method]] = whole.labels.f1()
-    labels = pd.concat(tables.values(), ignore_index=True)
-    bands = pd.cut(
-        labels["frequency"], [0, *FREQUENCY_BANDS.values()], labels=list(FREQUENCY_BANDS)
-    )
-    return labels.assign(band=bands)
+def tree_gains() -> pd.DataFrame:
+    """For each variant, set and label: its frequency, and the F1 that the tree adds to one leaf."""
+    counts = load_counts("mlbtc") | load_counts("mlbtc-controls") | load_counts("mlbtc-claims")
+    folds: dict[tuple[str, str, str], list[Counts]] = {}
+    for job, part in counts.items():
+        folds.setdefault((job.dataset, job.method, job.setting), []).append(part)
+    tables = []
+    for variant, (tree, leaf) in WITHOUT_THE_TREE.items():
+        for dataset in (name for name in MLBTC_SETS if (name, *leaf) in folds):
+            whole, alone = (Counts.joined(folds[dataset, *kind]) for kind in ((tree, ""), leaf))
+            frequency = (whole.labels.tp + whole.labels.fn) / whole.by_row.shape[1]
+            columns = {"frequency": frequency, "gain": whole.labels.f1() - alone.labels.f1()}
+            tables.append(pd.DataFrame({"variant": variant, "dataset": dataset, **columns}))
+    return pd.concat(tables, ignore_index=True)
 
 
 def duplicates_effect(method: str) -> pd.DataFrame:
@@ -52,17 +49,3 @@ def duplicates_effect(method: str) -> pd.DataFrame:
     means = table.groupby("setting")[list(SET_METRICS)].mean()
     means = means.rename(index={"": "plain folds", "duplicates=together": "duplicates together"}).T
     return means.assign(difference=means["plain folds"] - means["duplicates together"])
-
-
-def scores_by_twin(method: str) -> pd.DataFrame:
-    """Yelp's row-wise scores, apart for test rows with and without a copy in training."""
-    parts = [c for job, c in load_counts("mlbtc").items() if job[:2] == ("yelp", method)]
-    by_row, has_twin = np.hstack([c.by_row for c in parts]), np.hstack([c.has_twin for c in parts])
-    rows = {}
-    for name, chosen in (("a copy in training", has_twin == 1), ("no copy", has_twin == 0)):
-        # The label counts give only the number of labels here; the row-wise metrics need no more.
-        scores = score_counts(Counts(by_row[:, chosen], parts[0].by_label))
-        rows[name] = {"share of test rows": chosen.mean()} | {
-            key: scores[key] for key in ROW_METRICS
-        }
-    return pd.DataFrame(rows).T

@@ -1,6 +1,7 @@
 """A study as a call of the engine, with its rows written as result files."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from statistics import median
@@ -77,7 +78,7 @@ def _call(
 def _expected_seconds(study: str, jobs: list[Job]) -> dict[Job, float]:
     """The stored time of each job. Fits differ a thousandfold, so counting them would mislead."""
     stored = {}
-    if (store.STORED / f"{study}.csv").exists():
+    with suppress(FileNotFoundError, ValueError):  # a new study, or a file that needs this very run
         table = store.load_results(study)
         seconds = table.filter(like="seconds").sum(axis=1) + 0.05
         stored = dict(zip(store.jobs_of(table), seconds, strict=True))

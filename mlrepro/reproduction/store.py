@@ -4,10 +4,13 @@ import io
 import json
 import os
 import platform
-from collections.abc import Mapping, Sequence
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
@@ -17,7 +20,7 @@ from mlrepro.experiments.code_walk import library_versions
 from mlrepro.experiments.jobs import KEY, Job, Result, as_table
 from mlrepro.experiments.splits import SEED
 from mlrepro.files import write_atomically
-from mlrepro.metrics import Counts
+from mlrepro.metrics import METRICS, Counts
 from mlrepro.resources import DATA
 
 __all__ = ["load_counts", "load_results"]
@@ -41,11 +44,32 @@ def load_results(study: str, folder: Path | None = None) -> pd.DataFrame:
     ['mlbtc', 'mlbtc-blog']
     """
     folder = folder or STORED
-    notes = folder / f"{study}.json"
-    if notes.exists() and json.loads(notes.read_bytes())["format_version"] > FORMAT_VERSION:
+    notes, path = folder / f"{study}.json", folder / f"{study}.csv"
+    with _damage_to(notes):
+        is_newer = (
+            notes.exists() and json.loads(notes.read_bytes())["format_version"] > FORMAT_VERSION
+        )
+    if is_newer:
         raise ValueError(f"{notes} was written by a newer mlrepro; upgrade to read it.")
-    table = pd.read_csv(folder / f"{study}.csv", dtype={"setting": str, "chosen": str})
-    return table.fillna({"setting": "", "chosen": ""})
+    with _damage_to(path):
+        table = pd.read_csv(path, dtype={"setting": str, "chosen": str, "split": int})
+        table = table.fillna({"setting": "", "chosen": ""})
+        for job in jobs_of(table[table.duplicated(KEY)]):
+            raise ValueError(f"it has {job} twice")
+        for column in table.filter(METRICS).select_dtypes(exclude="number") if len(table) else ():
+            raise ValueError(f"its column {column} holds text")
+        if table[["dataset", "method"]].isna().any(axis=None):
+            raise ValueError("a row lacks its data set or its method")
+    return table
+
+
+@contextmanager
+def _damage_to(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, KeyError, TypeError, EOFError, BadZipFile, zlib.error) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).strip()
+        raise ValueError(f"The result file {path} is damaged: {cause.rstrip('.')}.") from error
 
 
 @dataclass(frozen=True)
@@ -65,12 +89,13 @@ def load_counts(study: str, folder: Path | None = None) -> dict[Job, StoredCount
     (3, 7)
     """
     arrays: dict[Job, dict[str, np.ndarray]] = {}
-    with np.load((folder or STORED) / f"{study}-counts.npz") as archive:
+    path = (folder or STORED) / f"{study}-counts.npz"
+    with _damage_to(path), path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
         for key, array in archive.items():
             dataset, method, split, setting, name = key.split("|")
             job = Job(dataset, method, int(split), setting)
             arrays.setdefault(job, {})[name] = array.astype(np.int64)
-    return {job: StoredCounts(**named) for job, named in arrays.items()}
+        return {job: StoredCounts(**named) for job, named in arrays.items()}
 
 
 def load_whole(study: str, folder: Path | None = None) -> dict[Job, Result]:
@@ -83,6 +108,10 @@ def load_whole(study: str, folder: Path | None = None) -> dict[Job, Result]:
     results = {job: Result(row) for job, row in zip(jobs_of(table), rows, strict=True)}
     if (folder / f"{study}-counts.npz").exists():
         for job, counts in load_counts(study, folder).items():
+            if job not in results:
+                raise ValueError(
+                    f"The result file {folder / study}.csv is damaged: it lacks {job}."
+                )
             results[job].counts = {name: array.tolist() for name, array in vars(counts).items()}
     return results
 

@@ -9,10 +9,16 @@ from mlrepro.reproduction.comparison import BETTER, NOT_COMPARABLE, REPRODUCED, 
 
 # A sign as well as a colour, so that the figure reads in grey too.
 LOOKS = {
-    REPRODUCED: ("=", "#F7F0A8"),
-    BETTER: ("▲", "#8CC8EE"),
-    WORSE: ("▼", "#EE9A6A"),
+    REPRODUCED: ("=", "#8FD6B4"),
+    BETTER: ("▲", "#BCD9F2"),
+    WORSE: ("▼", "#F5B994"),
     NOT_COMPARABLE: ("?", "#F0F0F0"),
+}
+KEY = {
+    REPRODUCED: "reproduced",
+    BETTER: "not reproduced: ours scores better",
+    WORSE: "not reproduced: ours scores worse",
+    NOT_COMPARABLE: "no verdict",
 }
 
 
@@ -35,6 +41,8 @@ def verdict_figure(cells: pd.DataFrame) -> Figure:
         ax.set_title(f"Our {source} variant minus the {source}'s figure")
         ax.tick_params(length=0, labeltop=True, labelbottom=False)
         ax.spines[:].set_visible(False)
-    keys = [Patch(color=colour, label=f"{sign} {name}") for name, (sign, colour) in LOOKS.items()]
-    figure.legend(handles=keys, loc="outside lower center", ncols=4)
+    keys = [
+        Patch(color=colour, label=f"{sign} {KEY[name]}") for name, (sign, colour) in LOOKS.items()
+    ]
+    figure.legend(handles=keys, loc="outside lower center", ncols=4, fontsize=9, columnspacing=1)
     return figure

@@ -6,6 +6,7 @@ from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.exceptions import FitFailedWarning
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import label_ranking_average_precision_score
 from sklearn.model_selection import KFold
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.multioutput import ClassifierChain
@@ -164,3 +165,16 @@ def test_from_arrays_takes_names_sparse_features_and_signed_labels():
 def test_from_arrays_names_what_is_wrong(X, Y, cause):
     with pytest.raises(ValueError, match=cause):
         Dataset.from_arrays(X, Y)
+
+
+@pytest.mark.parametrize("skip", [False, True])
+def test_rows_with_no_label_are_named_and_can_be_left_out(skip):
+    train, test = np.arange(40), np.arange(40, 80)
+    found = evaluate(DATA, methods="mlknn", protocol=[(train, test)], skip_empty_rows=skip)
+    kept = test[DATA.Y[test].any(axis=1)] if skip else test
+    scores = (
+        METHODS["mlknn"].pipeline().fit(DATA.X[train], DATA.Y[train]).predict_proba(DATA.X[kept])
+    )
+    expected = label_ranking_average_precision_score(DATA.Y[kept], scores.round(9))
+    assert found.table("average_precision").loc["toy", "mlknn"] == pytest.approx(expected)
+    assert any("scores 1 in average precision" in note for note in found.notes) != skip

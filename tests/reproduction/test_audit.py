@@ -4,19 +4,21 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mlrepro import Dataset, audit_row, score_all
-from mlrepro.experiments.splits import folds
-from mlrepro.metrics import SET_METRICS
-from mlrepro.reproduction.audit import RULES
+from mlrepro import Dataset, audit_row, score_all, score_ranking
+from mlrepro.cli import main
+from mlrepro.experiments.splits import folds, holdouts
+from mlrepro.metrics import METRICS
+from mlrepro.reproduction.audit_rules import RULES
 from mlrepro.reproduction.published import BLOG_COLUMNS, published_by
 from mlrepro.reproduction.store import load_results
+from mlrepro.reproduction.studies import STUDIES
 
 chances = st.sampled_from([0, 0.05, 0.5, 0.95, 1])
 
 
 @settings(max_examples=300)
 @given(
-    st.tuples(st.integers(10, 33), st.integers(1, 5)),
+    st.tuples(st.integers(10, 33) | st.integers(150, 400), st.integers(1, 7)),
     chances,
     chances,
     st.integers(2, 10),
@@ -28,20 +30,34 @@ def test_it_never_accuses_an_honest_row(shape, density, noise, n_folds, digits, 
     rng = np.random.default_rng(seed)
     true = rng.random(shape) < density
     predicted = true ^ (rng.random(shape) < noise)
-    scores = [score_all(true[test], predicted[test], zero) for _, test in folds(shape[0], n_folds)]
+    ranked = (predicted + rng.random(shape) * rng.choice([0, 0.9, 3])).round(1)  # with ties
+    scores = [
+        score_all(true[test], predicted[test], zero) | score_ranking(true[test], ranked[test])
+        for _, test in folds(shape[0], n_folds)
+    ]
     row = pd.DataFrame(scores).mean().round(digits)
     data = Dataset("toy", np.zeros((shape[0], 1)), true.astype(int), ["x"], [], np.zeros(1, bool))
     assert audit_row(row, data) == audit_row(row, data, digits=digits) == audit_row(row) == []
 
 
-def test_it_accuses_none_of_our_own_rows():
-    means = load_results("mlbtc").groupby(["dataset", "method"])[list(SET_METRICS)].mean().round(4)
-    assert not any(audit_row(row, dataset) for (dataset, _), row in means.iterrows())
+@pytest.mark.parametrize("study", [name for name in STUDIES if name != "statistics"])
+def test_it_accuses_no_mean_of_our_own_rows(study):
+    means = load_results(study).groupby(["dataset", "method", "setting"])[list(METRICS)].mean()
+    for digits in (3, 6):
+        found = {key: audit_row(row, key[0]) for key, row in means.round(digits).iterrows()}
+        assert not {key: broken for key, broken in found.items() if broken}
+
+
+@pytest.mark.parametrize(("loss", "f1"), [(0.19, 0.99), (0.001, 0.40)])
+def test_the_density_ties_micro_f1_to_the_hamming_loss(loss, f1):
+    (broken, *_) = audit_row({"HL": loss, "MicF1": f1}, "emotions")
+    assert "density" in broken.rule
 
 
 def test_every_rule_can_fire():
     rng = np.random.default_rng(0)
-    rows = [dict(zip(SET_METRICS, rng.random(12) ** 3, strict=True)) for _ in range(60)]
+    rows = [dict(zip(METRICS, rng.random(16) ** 3, strict=True)) for _ in range(150)]
+    rows = [row | {"coverage": 9 * row["coverage"]} for row in rows]
     fired = {violation.rule for row in rows for violation in audit_row(row, "flags")}
     assert fired == {rule for rule, *_ in RULES}
 
@@ -63,3 +79,40 @@ def test_percentages_missing_cells_and_unknown_names():
         audit_row({"F1": 0.5})
     with pytest.raises(ValueError, match="Unknown data set 'nowhere'"):
         audit_row({"HL": 0.5}, "nowhere")
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "said"),
+    [
+        ("dataset,HL,Acc\nyeast,0.21,0.79", 0, "Acc fits as 1 − Hamming loss or Jaccard"),
+        ("dataset,HL,Acc\nyeast,0.21,0.50", 0, "Acc fits as Jaccard accuracy."),
+        ("dataset,HL,Acc\nyeast,0.21,0.90", 1, "if Acc is Jaccard accuracy: jaccard_accuracy ≤"),
+        ("dataset,HL,MicF1\nemotions,.19,.99", 1, "hamming_loss) fails by 0.1"),
+        ("Data set;Method;Hamming loss ↓;Micro-F1\nYeast;A;0,21 ± 0,01;0,64±0,02*", 0, "Yeast, A"),
+        ("dataset,HL,MicF1\nyeast,21.0 ± 1.1,64.0 (2)\nenron,5.6,48.5", 0, "in percent"),
+        ("dataset,HL,MicF1 (%)\nyeast,0.21,64.0\nbibtex,0.015,23.7", 0, "0 of 2 rows"),
+        ("dataset,HL,MicF1\nyeast,21%,99%", 1, "IMPOSSIBLE"),
+        ("dataset,HL,F1,time\nyeast,0.21,0.6,3", 0, "or several: F1, time."),
+        ("dataset,HL,SA\nmine,0.21,0.9\nyeast,–,0.2", 1, "fewer rules apply: 'mine'"),
+        ("dataset,coverage,AP\nyeast,6.4,0.75\nenron,1.2,0.6", 1, "1 of 2 rows"),
+        ("dataset,HL,MicF1\nyeast,0.21,64.0\nenron,0.05,48.5", 1, "MicF1 seems to be in percent"),
+        ("dataset,HL,SA\nyeast,0.21,0.2\nenron,0.05,high", 1, "line 3 has 'high' under SA"),
+        ("dataset,HL,MicF1\nyelp,0.15,0.74\n,0.0901,0.7173 ▲", 1, "line 3, yelp: IMPOSSIBLE"),
+        ("dataset,HL,MicF1\nmedical,0.011,80.4", 1, "MicF1 seems to be in percent"),
+        ("name,HL\nyeast,0.21", 1, "no column called dataset"),
+        ("dataset,speed\nyeast,3", 1, "is a known metric"),
+        ("dataset,HL,hamming_loss\nyeast,0.2,0.2", 1, "stand for the same metric"),
+    ],
+)
+def test_the_command_reads_a_printed_table_or_says_why_not(tmp_path, capsys, text, status, said):
+    (tmp_path / "table.csv").write_text(text, encoding="utf-8")
+    assert main(["audit", str(tmp_path / "table.csv")]) == status
+    assert said in "".join(capsys.readouterr())
+
+
+def test_repeated_holdouts_of_a_set_with_many_empty_rows_raise_no_alarm():
+    true = (np.random.default_rng(0).random((645, 19)) < 0.04).astype(int)
+    data = Dataset.from_arrays(np.zeros((645, 1)), true)
+    for seed in range(20):
+        scores = [score_all(true[test], 0 * true[test]) for _, test in holdouts(645, seed=seed)]
+        assert audit_row(pd.DataFrame(scores).mean().round(4), data) == []

@@ -1,9 +1,9 @@
 import pandas as pd
 import pytest
 
+from mlrepro.compat.results import spot_check
 from mlrepro.report.display import show_table
 from mlrepro.reproduction import comparison
-from mlrepro.reproduction.results import spot_check
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ import pytest
 from mlrepro import Dataset
 from mlrepro.experiments.jobs import Job, format_setting, parse_setting
 from mlrepro.experiments.methods import METHODS
-from mlrepro.experiments.splits import grouped_folds, holdouts
+from mlrepro.experiments.splits import grouped_folds, grouped_holdouts, holdouts
 from mlrepro.experiments.tuning import sweep, whole_grid
-from mlrepro.reproduction import protocols
+from mlrepro.reproduction import inspections, protocols
 from mlrepro.reproduction.studies import CFDL_METHODS, STUDIES, cfdl_study
 
 rng = np.random.default_rng(0)
@@ -46,7 +46,7 @@ def test_without_wy_every_prediction_rule_is_the_same():
     row = protocols.holdout(Job("toy", "cfdl", 0, "lambda4=inf"), DATA).columns
     split = holdouts(100)[0]
     fitted = METHODS["cfdl"].pipeline(lambda4=inf).fit(X[split[0]], Y[split[0]])
-    rules = protocols.other_prediction_rules(*fitted, DATA, split)
+    rules = inspections.other_prediction_rules(*fitted, DATA, split)
     assert {rules[f"{rule}_micro_f1"] for rule in ("no_wy", "feedback", "oracle")} == {
         row["micro_f1"]
     }
@@ -66,3 +66,15 @@ def test_settings_survive_a_round_trip():
 def test_the_grid_search_has_the_same_fits_under_another_setting():
     assert [job[:3] for job in cfdl_study("grid").jobs] == [job[:3] for job in STUDIES["cfdl"].jobs]
     assert {job.setting for job in cfdl_study("grid").jobs} == {"search=grid"}
+
+
+def test_both_rules_are_compared_at_equal_numbers_of_labels():
+    row = protocols.holdout(
+        Job("toy", "cfdl", 0, "inspect=feedback;lambda3=1;lambda4=1"), DATA
+    ).columns
+    assert row["equal_count_density"] == row["feedback_density"] != row["density"]
+
+
+def test_grouped_holdouts_keep_equal_rows_together():
+    groups = np.arange(100) % 30
+    assert not any(set(groups[a]) & set(groups[b]) for a, b in grouped_holdouts(groups))

@@ -1,7 +1,8 @@
+import numpy as np
 import pytest
 
 from mlrepro.experiments.jobs import Job, Result, as_table
-from mlrepro.metrics import SET_METRICS, score_counts
+from mlrepro.metrics import SET_METRICS, score_all, score_counts
 from mlrepro.reproduction import store
 from mlrepro.reproduction.studies import STUDIES
 from mlrepro.reproduction.verify import count_mismatches, mismatches
@@ -30,8 +31,8 @@ ROW = {"micro_f1": 0.6, "chosen": "k=9", "test_rows": 500, "depth": 7, "seconds"
 @pytest.mark.parametrize(
     ("change", "named"),
     [
-        ({"micro_f1": 0.601, "seconds": 99.0}, []),
-        ({"micro_f1": 0.603}, ["micro_f1"]),
+        ({"micro_f1": 0.6000004, "seconds": 99.0}, []),
+        ({"micro_f1": 0.6001}, ["micro_f1"]),
         ({"micro_f1": float("nan")}, ["micro_f1"]),
         ({"chosen": "k=8", "test_rows": 501, "extra": 1.0}, ["chosen", "test_rows", "extra"]),
     ],
@@ -41,13 +42,26 @@ def test_verification_names_each_differing_cell(change, named):
     assert [mismatch.column for mismatch in found] == named
 
 
-@pytest.mark.parametrize(
-    ("method", "flipped", "agrees"), [("lift", 1, True), ("lift", 2, False), ("mlknn", 1, False)]
-)
-def test_only_a_sensitive_method_may_differ_by_one_row(method, flipped, agrees):
-    job, row = JOB._replace(method=method), {"subset_accuracy": 0.5, "test_rows": 100}
-    new = Result(row | {"subset_accuracy": 0.5 + flipped / 100})
-    assert (mismatches({job: new}, as_table({job: Result(row)})) == []) == agrees
+@pytest.mark.parametrize("method", ["mlbtc", "mlbtc-blog"])
+@pytest.mark.parametrize("column", SET_METRICS)
+def test_an_edit_on_a_small_set_is_caught_in_every_metric(method, column):
+    job, stored = Job("flags", method, 0), store.load_results("mlbtc")
+    row = store.load_whole("mlbtc")[job].columns
+    found = mismatches({job: Result(row | {column: row[column] + 0.013})}, stored)
+    assert [mismatch.column for mismatch in found] == [column]
+
+
+@pytest.mark.parametrize(("flips", "agrees"), [(1, True), (3, False)])
+def test_any_one_flipped_label_is_allowed_and_three_are_not(flips, agrees):
+    rng, job = np.random.default_rng(0), Job("flags", "mlknn", 0)
+    true = rng.random((39, 7)) < 0.48
+    predicted = true ^ (rng.random(true.shape) < 0.3)
+    stored = as_table({job: Result(score_all(true, predicted) | {"test_rows": 39})}).round(6)
+    for _ in range(100):
+        flipped = predicted.copy()
+        flipped.flat[rng.choice(np.flatnonzero(true == predicted), flips, replace=False)] ^= True
+        new = Result(score_all(true, flipped) | {"test_rows": 39})
+        assert (mismatches({job: new}, stored) == []) == agrees
 
 
 def test_a_row_that_is_not_stored_is_a_mismatch():

@@ -78,6 +78,8 @@ def test_a_checkout_becomes_a_linked_site_that_fetches_nothing(tmp_path):
     assert re.search(r'new.html"><span[^>]*>manual', page)
     for markup in ("<msup>", "<mfrac>", "<strong>Bold</strong>", 'alt="Empty axes"'):
         assert markup in page
+    assert re.search(r'<a class="enlarge" href="([^"]+)"[^>]*><img [^>]*src="\1"', page)
+    assert re.findall(r'<(\w+)[^>]* role="main"', page) == ["article"]
     assert "Lesson" in (site / "searchindex.js").read_text(encoding="utf-8")
     assert not (site / "stale.html").exists()
     for path in filter(lambda path: path.is_file(), site.rglob("*")):

@@ -26,7 +26,7 @@ MISTAKES = {
     "3_solver": {
         "shrink": ("np.abs(V) - t, 0) / (1 + r)", "np.abs(V) / (1 + r) - t, 0)"),
         "shrink-rows": ("axis=1", "axis=0"),
-        "descend": ("(path[-1] - path[-2])", "(path[-1] - V)"),
+        "descend": ("V, t = path[-1], 1.0", "V = path[-1]"),
         "gradients": ("lambda1 * M *", "lambda1 * M**2 *"),
         "blank-penalty": ("np.abs(G)", "G"),
     },

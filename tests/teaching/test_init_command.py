@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -5,7 +6,7 @@ from course_material import ASSIGNMENTS
 
 from mlrepro.cli import main
 from mlrepro.commands import init
-from mlrepro.resources import NOTEBOOKS
+from mlrepro.resources import MANUAL, NOTEBOOKS, ROOT
 
 
 def test_the_notebooks_and_assignments_are_handed_out_without_nbgrader(tmp_path):
@@ -16,9 +17,33 @@ def test_the_notebooks_and_assignments_are_handed_out_without_nbgrader(tmp_path)
     subprocess.run([sys.executable, "-c", program, "init", str(folder)], check=True)
     copies = {p.relative_to(folder).as_posix(): p for p in folder.rglob("*") if p.is_file()}
     numbered = {path.name for path in NOTEBOOKS.glob("[0-9]*.ipynb")}
-    assert set(copies) == numbered | {f"assignments/{name}.ipynb" for name in ASSIGNMENTS}
-    for name, copy in copies.items():
-        assert copy.read_bytes() == (NOTEBOOKS / name).read_bytes()
+    assignments = {f"assignments/{name}.ipynb" for name in ASSIGNMENTS}
+    assert set(copies) == numbered | assignments | {f"docs/{p.name}" for p in MANUAL.glob("*.md")}
+    for name in assignments:
+        assert copies[name].read_bytes() == (NOTEBOOKS / name).read_bytes()
+
+
+def dead_links(pages, root):
+    """Links that lead nowhere, or outside the folder that JupyterLab may show."""
+    links = [
+        (page, address)
+        for page in pages
+        for address in re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text(encoding="utf-8"))
+    ]
+    assert len(links) > 50
+    targets = {(page.name, address): (page.parent / address).resolve() for page, address in links}
+    return [link for link, to in targets.items() if not (to.exists() and to.is_relative_to(root))]
+
+
+def test_every_link_works_in_a_handed_out_folder(tmp_path):
+    main(["init", str(tmp_path)])
+    assert dead_links([*tmp_path.rglob("*.ipynb"), *tmp_path.rglob("*.md")], tmp_path) == []
+
+
+def test_every_link_works_under_make_lab():
+    (folder,) = re.findall(r"jupyter lab .*root_dir=(\S+)", (ROOT / "Makefile").read_text())
+    pages = [page for page in NOTEBOOKS.rglob("*.ipynb") if ".ipynb_checkpoints" not in page.parts]
+    assert dead_links([*pages, *MANUAL.glob("*.md")], (ROOT / folder).resolve()) == []
 
 
 def test_a_second_run_restores_what_is_missing_and_keeps_the_work(tmp_path, capsys):

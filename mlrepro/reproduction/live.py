@@ -1,0 +1,70 @@
+"""Which of a notebook's rows are computed while it runs, and which are read from the store."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from mlrepro.experiments.jobs import Result
+from mlrepro.metrics import METRICS
+from mlrepro.report.text import listed
+from mlrepro.reproduction.results import TITLES
+from mlrepro.reproduction.store import jobs_of
+from mlrepro.reproduction.verify import Mismatch, mismatches
+
+COMPUTED, READ = "computed", "read"
+#: In the processor seconds that are stored, so that every machine makes the same choice.
+SECONDS_FOR_ALL, SECONDS_FOR_FIRST = 60, 40
+
+
+def splits_to_compute(
+    stored: pd.DataFrame, own: Mapping[str, str], n_splits: int, recompute: bool | None
+) -> dict[str, int]:
+    """How many splits of each method to compute; methods with none are left out.
+
+    `own` has each method's changes from the published setting. A method with any is computed whole.
+    The rest are too if that is quick. Otherwise, the quickest have their first split computed.
+    """
+    published = [method for method, setting in own.items() if not setting]
+    rows = stored[stored["method"].isin(published) & (stored["split"] < n_splits)]
+    seconds = rows.filter(like="seconds").sum(axis=1)
+    first = seconds[rows["split"] == 0].groupby(rows["method"]).sum().sort_values()
+    counts = dict.fromkeys(own, n_splits)
+    if recompute is False:
+        counts |= dict.fromkeys(published, 0)
+    elif recompute is None and seconds.sum() > SECONDS_FOR_ALL:
+        counts |= (first.cumsum() <= SECONDS_FOR_FIRST).astype(int).to_dict()
+    return {method: count for method, count in counts.items() if count}
+
+
+def with_stored(
+    computed: Sequence[pd.DataFrame], stored: pd.DataFrame, own: Mapping[str, str], n_splits: int
+) -> pd.DataFrame:
+    """The computed rows of the methods in `own`, and stored ones for the splits that they lack."""
+    published = [method for method, setting in own.items() if not setting]
+    read = stored[stored["method"].isin(published) & (stored["split"] < n_splits)]
+    parts = [rows.assign(origin=COMPUTED) for rows in computed] + [read.assign(origin=READ)]
+    rows = pd.concat([part for part in parts if len(part)]).drop_duplicates(["method", "split"])
+    rows = pd.concat([rows[rows["method"] == method].sort_values("split") for method in own])
+    changes = rows["method"].map(own)
+    rows["setting"] = changes.where(changes != "", rows["setting"])
+    columns = ["dataset", "method", "split", "setting", "origin", *METRICS, "test_rows", "chosen"]
+    return rows.filter(columns).reset_index(drop=True)
+
+
+def origins(rows: pd.DataFrame, own: Mapping[str, str], unit: str) -> str:
+    """Where each method's rows came from, as a Markdown list. `unit` is "folds" or "splits"."""
+    lines = []
+    for method, origin in rows.groupby("method", sort=False)["origin"]:
+        now, count = (origin == COMPUTED).sum(), len(origin)
+        said = [f"**{now} of {count} {unit} computed now**"] if now else []
+        said += [f"{count - now} read from the stored results"] if now < count else []
+        yours = f", with your own setting (`{own[method]}`)" if own[method] else ""
+        lines.append(f"- {TITLES[method]}: {listed(said)}{yours}.")
+    return "\n".join(lines)
+
+
+def differences(rows: pd.DataFrame, stored: pd.DataFrame) -> list[Mismatch]:
+    """The cells in which `rows` differ from the stored rows of the same jobs."""
+    columns = rows.filter([*METRICS, "chosen"]).fillna({"chosen": ""}).to_dict("records")
+    results = {job: Result(row) for job, row in zip(jobs_of(rows), columns, strict=True)}
+    return [wrong for wrong in mismatches(results, stored) if wrong.column in columns[0]]

@@ -1,0 +1,172 @@
+"""The notebooks under a reader's own settings. Most run in this process, which is quicker."""
+
+import io
+
+import matplotlib as mpl
+import nbformat
+import pandas as pd
+import pytest
+from jupyter_client import KernelManager
+from jupyter_client.kernelspec import KernelSpecManager
+
+from mlrepro.cli import main
+from mlrepro.report import display
+from mlrepro.reproduction import live
+from mlrepro.reproduction.results import rows_of
+from mlrepro.resources import NOTEBOOKS
+
+
+@pytest.fixture
+def run(monkeypatch, tmp_path):
+    """Run a notebook's cells `times` times each, and return its variables, sentences and rows."""
+    monkeypatch.chdir(tmp_path)
+    said, recorded = [], []
+
+    def keep(data, metadata={}, raw=True):  # noqa: B006
+        said.append(data.get("text/markdown", ""))
+        recorded.extend(pd.read_csv(io.StringIO(metadata[k])) for k in metadata if k == "rows")
+
+    monkeypatch.setattr(display, "display", keep)
+
+    def run(number, times=1, **parameters):
+        variables = {"__name__": "__main__"}
+        notebook = nbformat.read(next(NOTEBOOKS.glob(f"{number}_*.ipynb")), as_version=4)
+        with mpl.rc_context():
+            for cell in notebook.cells:
+                for _ in range(times * (cell.cell_type == "code")):
+                    exec(cell.source, variables)
+                if "parameters" in cell.metadata.get("tags", []):
+                    variables |= parameters
+        return variables, "\n".join(said), recorded[-1] if recorded else None
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "changes", [{"size_fraction": 0.3, "leaf_k": 3, "imbalance_ratio": 1.5}, {"size_fraction": 2}]
+)
+def test_03_builds_the_packages_tree_under_other_settings(run, changes):
+    variables, _, _ = run("03", **changes)
+    assert variables["our_nodes"] == variables["its_nodes"]
+    assert (variables["predicted"] == variables["package"].predict(variables["X_test"])).all()
+
+
+def test_04_notes_a_sentence_that_has_become_untrue_and_goes_on(run):
+    variables, said, _ = run("04", lambda3=3000, toy_lambda3=120, n_steps=200)
+    assert abs(variables["gaps"]["in turn"].iloc[199]) < 1e-5
+    assert "does **not** hold:\n>\n> Solving for Y shrinks" in said
+
+
+def test_04_does_not_say_that_a_solver_which_blew_up_reached_the_minimum(run):
+    _, said, _ = run("04", boldness=50, n_steps=300)
+    assert "hold:\n>\n> **FISTA and the paper's update both reach" in said
+
+
+def test_10_computes_a_setting_of_ones_own_whatever_recompute_says(run):
+    _, said, rows = run("10", size_fraction=0.9, n_folds=2, recompute=False)
+    assert rows["method"].tolist() == ["mlbtc"] * 2 + ["mlbtc-blog"] * 2
+    assert set(rows["origin"]) == {"computed"}
+    assert set(rows["setting"]) == {"n_folds=2;size_fraction=0.9"}
+    assert "your own setting" in said
+
+
+def test_11_computes_the_changed_method_and_reads_the_others(run):
+    _, said, rows = run("11", lambda3=10_000, methods="cfdl,lift", n_splits=2, recompute=False)
+    assert rows["origin"].tolist() == ["computed"] * 2 + ["read"] * 2
+    stored = rows_of("cfdl", "yeast").query("split < 2").groupby("method")["micro_f1"].mean()
+    means = rows.groupby("method")["micro_f1"].mean()
+    assert means["lift"] == pytest.approx(stored["lift"])
+    assert means["cfdl"] != pytest.approx(stored["cfdl"], abs=1e-4)
+    assert "2 read from the stored results" in said
+
+
+def test_11_runs_without_its_data_set(run, monkeypatch, tmp_path):
+    monkeypatch.delenv("MLREPRO_DATA", raising=False)
+    monkeypatch.setenv("MLREPRO_CACHE", str(tmp_path))
+    _, said, rows = run("11", dataset="arts")
+    assert (len(rows), set(rows["origin"])) == (50, {"read"})
+    assert "not on this machine" in said
+
+
+def test_every_cell_of_40_can_be_run_twice(run, tmp_path):
+    run("40", times=2, methods=["mlknn"], out="mine")
+    assert len(pd.read_csv(tmp_path / "mine" / "predictions.csv")) == 5
+
+
+@pytest.mark.parametrize(
+    ("number", "changes", "sentence"),
+    [
+        ("03", {"leaf_k": 2.5}, "leaf_k must be a whole number of at least 1; not 2.5."),
+        ("04", {"lambda3": "much"}, "lambda3 must be a number"),
+        ("10", {"dataset": "yest"}, "dataset must be one of cal500,"),
+        ("10", {"n_folds": 1}, "n_folds must be a whole number of at least 2"),
+        ("11", {"methods": ["svm"]}, "methods must name one or more of"),
+        ("30", {"values": 3}, "values must be a list"),
+        ("31", {"values": [1, -1]}, "Each of values must be a number of at least 0"),
+        ("40", {"path": "absent.csv"}, "There is no file 'absent.csv'."),
+    ],
+)
+def test_a_bad_parameter_gets_a_sentence(run, number, changes, sentence):
+    with pytest.raises(ValueError, match=sentence):
+        run(number, **changes)
+
+
+@pytest.mark.parametrize(("by_hand", "status"), [(True, "ok"), (False, "error")])
+def test_someone_who_runs_cells_by_hand_is_not_stopped(kernel, by_hand, status):
+    code = "from mlrepro.report.settings import Settings; Settings({}).claim(False, 'It is big.')"
+    reply = kernel.execute_interactive(code, allow_stdin=by_hand, stop_on_error=False, timeout=120)
+    assert reply["content"]["status"] == status
+
+
+@pytest.fixture(scope="module")
+def kernel():
+    manager = KernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    manager.start_kernel()
+    client = manager.client()
+    client.start_channels()
+    client.wait_for_ready(timeout=120)
+    yield client
+    client.stop_channels()
+    manager.shutdown_kernel(now=True)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "from mlrepro.selfcheck import expect; expect(1, 2, 'Look again.')",
+        "from mlrepro.report.settings import require; require(False, 'Look again.')",
+    ],
+)
+def test_jupyter_shows_a_hint_without_a_traceback(kernel, code):
+    reply = kernel.execute_interactive(code, stop_on_error=False, timeout=120)
+    (shown,) = reply["content"]["traceback"]
+    assert shown.endswith("Look again.")
+    assert len(shown.splitlines()) <= 2
+
+
+@pytest.mark.parametrize(
+    ("dataset", "recompute", "counts"),
+    [
+        ("emotions", None, {"cfdl": 10, "lift": 10}),
+        ("yeast", None, {"cfdl": 1, "lift": 1}),
+        ("arts", None, {"cfdl": 1}),
+        ("arts", True, {"cfdl": 10, "lift": 10}),
+        ("arts", False, {}),
+    ],
+)
+def test_what_is_quick_is_computed(dataset, recompute, counts):
+    own = {"cfdl": "", "lift": ""}
+    assert live.splits_to_compute(rows_of("cfdl", dataset), own, 10, recompute) == counts
+
+
+def test_each_gathers_every_combination_and_names_one_that_fails(tmp_path, capsys):
+    words = "notebooks 11 -p methods cfdl -p n_splits 1 --each lambda3 100 10000 -1 --each seed 1"
+    assert main([*words.split(), "--out", str(tmp_path)]) == 1
+    assert "lambda3 must be a number" in capsys.readouterr().err
+    table = pd.read_csv(tmp_path / "batch.csv")
+    assert table[["dataset", "method", "lambda3", "seed"]].to_numpy().tolist() == [
+        ["yeast", "cfdl", 100, 1],
+        ["yeast", "cfdl", 10_000, 1],
+    ]
+    assert table["micro_f1"].nunique() == 2
+    assert all((tmp_path / "notebooks" / name).is_file() for name in table["notebook"])
