@@ -21,6 +21,7 @@ extensions = [
     "mathml",
     "navigation",
     "notebook_pages",
+    "page_html",
 ]
 root_doc = "README"
 include_patterns = PAGES
@@ -47,6 +48,7 @@ html_theme = "sphinx_book_theme"
 html_math_renderer = "mathml"
 html_static_path = ["static"]
 html_css_files = ["site.css"]
+html_js_files = ["site.js"]
 html_show_copyright = False
 html_sourcelink_suffix = ""
 html_context = {"default_mode": "light"}  # the figures are drawn on white

@@ -7,6 +7,7 @@ from sphinx.application import Sphinx
 _MANUAL_ORDER = (
     "reproducing",
     "departures",
+    "auditing",
     "datasets",
     "your-data",
     "evaluating",

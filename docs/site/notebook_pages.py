@@ -12,7 +12,7 @@ from mlrepro.experiments.methods import METHODS
 
 
 def _title_by_dataset(app: Sphinx, doctree: nodes.document) -> None:
-    """The copies of one notebook share its title, so name each by its method and data set."""
+    """In the list of per-set pages, a notebook's number would only repeat itself."""
     page = Path(app.env.docname)
     if page.parent.name == "per_dataset":
         _, method, dataset = page.name.split("_", maxsplit=2)
