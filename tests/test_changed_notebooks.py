@@ -80,6 +80,12 @@ def test_11_computes_the_changed_method_and_reads_the_others(run):
     assert "2 read from the stored results" in said
 
 
+def test_11_with_nothing_left_to_tune_gives_the_plain_splits_score(run):
+    weights = {"lambda1": 10, "lambda2": 1, "lambda3": 5, "lambda4": 20}
+    variables, _, rows = run("11", **weights, methods="cfdl", n_splits=1)
+    assert rows["micro_f1"].tolist() == pytest.approx([variables["scores"]["micro_f1"]], abs=1e-6)
+
+
 def test_11_runs_without_its_data_set(run, monkeypatch, tmp_path):
     monkeypatch.delenv("MLREPRO_DATA", raising=False)
     monkeypatch.setenv("MLREPRO_CACHE", str(tmp_path))

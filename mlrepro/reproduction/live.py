@@ -47,8 +47,10 @@ def with_stored(
     rows = pd.concat([rows[rows["method"] == method].sort_values("split") for method in own])
     changes = rows["method"].map(own)
     rows["setting"] = changes.where(changes != "", rows["setting"])
-    columns = ["dataset", "method", "split", "setting", "origin", *METRICS, "test_rows", "chosen"]
-    return rows.filter(columns).reset_index(drop=True)
+    columns = ["dataset", "method", "split", "setting", "origin", *METRICS, "test_rows"]
+    if "chosen" in stored:  # an untuned method has none
+        rows["chosen"] = rows["chosen"].fillna("") if "chosen" in rows else ""
+    return rows.filter([*columns, "chosen"]).reset_index(drop=True)
 
 
 def origins(rows: pd.DataFrame, own: Mapping[str, str], unit: str) -> str:
