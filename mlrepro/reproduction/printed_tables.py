@@ -2,7 +2,6 @@
 
 import re
 from decimal import Decimal
-from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -77,7 +76,8 @@ def read_printed(path: Path, options: ReadOptions) -> tuple[list[PrintedRow], li
         notes.append(f"Not checked, as the name fits no metric, or several: {', '.join(numeric)}.")
     if "" in datasets:
         notes.append("An empty cell under dataset was taken to repeat the one above it.")
-        datasets = list(accumulate(datasets, lambda above, own: own or above))
+        for row in range(1, len(datasets)):
+            datasets[row] = datasets[row] or datasets[row - 1]
     if ACCURACY in keys.values():
         notes.append("If the accuracy is scikit-learn's, call its column subset_accuracy.")
     rows = []
