@@ -21,9 +21,8 @@ class _OldPaths(Loader):
 
     def exec_module(self, module: ModuleType) -> None:
         homes = [import_module(f"mlrepro.{home}") for home in _NOW_IN[module.__name__]]
-        if (
-            len(homes) == 1
-        ):  # the module itself, so that a change made through one path shows in both
+        if len(homes) == 1:
+            # The module itself, so that a change made through one path shows in both.
             sys.modules[module.__name__] = homes[0]
             return
         for home in homes:

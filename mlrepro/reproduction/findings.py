@@ -51,9 +51,13 @@ def tally(source: str) -> Tally:
     return Tally((cells["verdict"] == comparison.REPRODUCED).sum(), len(cells), by_other)
 
 
+def impossible_blog_rows() -> list[str]:
+    return [name for name, row in published_by("blog").iterrows() if audit_row(row, name)]
+
+
 def published_tables() -> list[Finding]:
     paper, blog = tally("paper"), tally("blog")
-    impossible = [name for name, row in published_by("blog").iterrows() if audit_row(row, name)]
+    impossible = impossible_blog_rows()
     return [
         Finding(
             "Paper: ML-BTC's Hamming loss, macro F1 and micro F1",

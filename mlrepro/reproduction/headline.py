@@ -4,8 +4,7 @@ import pandas as pd
 
 from mlrepro.report.text import listed, markdown_table
 from mlrepro.reproduction import cfdl_results, comparison
-from mlrepro.reproduction.audit import audit_row
-from mlrepro.reproduction.findings import all_findings, tally
+from mlrepro.reproduction.findings import all_findings, impossible_blog_rows, tally
 from mlrepro.reproduction.leaderboard import board
 from mlrepro.reproduction.operating_points import at_the_papers_count, curves
 from mlrepro.reproduction.published import published_by
@@ -73,7 +72,7 @@ def leaderboard_sentence() -> str:
 def main_findings() -> dict[str, str]:
     """The five findings of the overview and the README: a heading, and a sentence or two."""
     paper, blog, published = tally("paper"), tally("blog"), published_by("paper")
-    impossible = [name for name, row in published_by("blog").iterrows() if audit_row(row, name)]
+    impossible = impossible_blog_rows()
     text_sets = ["enron", "bibtex", "delicious"]
     before, after = (
         (ours.loc[text_sets, "HL"] - published.loc[text_sets, "HL"]).abs().mean()

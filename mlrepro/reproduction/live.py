@@ -24,24 +24,27 @@ def splits_to_compute(
     `own` has each method's changes from the published setting. A method with any is computed whole.
     The rest are too if that is quick. Otherwise, the quickest have their first split computed.
     """
-    published = [method for method, setting in own.items() if not setting]
-    rows = stored[stored["method"].isin(published) & (stored["split"] < n_splits)]
+    rows = _readable(stored, own, n_splits)
     seconds = rows.filter(like="seconds").sum(axis=1)
     first = seconds[rows["split"] == 0].groupby(rows["method"]).sum().sort_values()
     counts = dict.fromkeys(own, n_splits)
     if recompute is False:
-        counts |= dict.fromkeys(published, 0)
+        counts |= {method: 0 for method, setting in own.items() if not setting}
     elif recompute is None and seconds.sum() > SECONDS_FOR_ALL:
         counts |= (first.cumsum() <= SECONDS_FOR_FIRST).astype(int).to_dict()
     return {method: count for method, count in counts.items() if count}
+
+
+def _readable(stored: pd.DataFrame, own: Mapping[str, str], n_splits: int) -> pd.DataFrame:
+    """The stored rows that can stand in for computing: those of the unchanged methods."""
+    return stored[(stored["method"].map(own) == "") & (stored["split"] < n_splits)]
 
 
 def with_stored(
     computed: Sequence[pd.DataFrame], stored: pd.DataFrame, own: Mapping[str, str], n_splits: int
 ) -> pd.DataFrame:
     """The computed rows of the methods in `own`, and stored ones for the splits that they lack."""
-    published = [method for method, setting in own.items() if not setting]
-    read = stored[stored["method"].isin(published) & (stored["split"] < n_splits)]
+    read = _readable(stored, own, n_splits)
     parts = [rows.assign(origin=COMPUTED) for rows in computed] + [read.assign(origin=READ)]
     rows = pd.concat([part for part in parts if len(part)]).drop_duplicates(["method", "split"])
     rows = pd.concat([rows[rows["method"] == method].sort_values("split") for method in own])

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from mlrepro.report.style import BLUE, GREY, RED, panels, styled
+from mlrepro.report.style import BLUE, GREY, RED, legend_above, panels, styled
 from mlrepro.reproduction.inspections import CUTS
 from mlrepro.reproduction.published import published_by
 from mlrepro.reproduction.results import dataset_statistics
@@ -62,5 +62,5 @@ def curve_figure() -> Figure:
         ax.locator_params(nbins=3)
     figure.supxlabel("Hamming loss (lower is better)", size=10)
     figure.supylabel("micro F1", size=10)
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
+    legend_above(figure, 3)
     return figure
