@@ -8,7 +8,7 @@ from mlrepro.experiments.evaluation import evaluate
 from mlrepro.experiments.methods import Method
 from mlrepro.experiments.prediction import predict
 from mlrepro.metrics import score_all, score_ranking
-from mlrepro.models import CFDL, LIFT, LLSFDL, MLBTC, MLSF, MLkNN, Thresholded
+from mlrepro.models import CFDL, LIFT, LLSFDL, MLBTC, MLSF, Blend, MLkNN, Thresholded
 from mlrepro.reproduction.audit import audit_row
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "LLSFDL",
     "MLBTC",
     "MLSF",
+    "Blend",
     "Dataset",
     "MLkNN",
     "Method",

@@ -2,6 +2,7 @@
 
 from mlrepro.models.base import label_scores
 from mlrepro.models.baselines import Forest, Prior, Transformation
+from mlrepro.models.blend import Blend
 from mlrepro.models.cfdl import CFDL
 from mlrepro.models.lift import LIFT
 from mlrepro.models.llsfdl import LLSFDL
@@ -10,6 +11,7 @@ from mlrepro.models.mlknn import MLkNN
 from mlrepro.models.mlsf import MLSF
 from mlrepro.models.scaling import Scaler
 from mlrepro.models.thresholds import Thresholded
+from mlrepro.models.weighting import FeatureWeighting
 
 __all__ = [
     "CFDL",
@@ -17,6 +19,8 @@ __all__ = [
     "LLSFDL",
     "MLBTC",
     "MLSF",
+    "Blend",
+    "FeatureWeighting",
     "Forest",
     "MLkNN",
     "Prior",

@@ -1,5 +1,6 @@
 """Turning any estimator's scores into label sets."""
 
+from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
@@ -13,36 +14,83 @@ from mlrepro.labels import as_label_matrix
 from mlrepro.metrics import LOWER_IS_BETTER, SET_METRICS, score_all
 from mlrepro.models.base import MultiLabelClassifier, label_scores
 
+FEWEST_FOR_OWN_CUT = 3
+
 
 def matching_threshold(scores: np.ndarray, cardinality: float) -> float:
     """The threshold at which the mean number of predicted labels is nearest `cardinality`."""
+    return _matching_thresholds(scores, [cardinality])[0]
+
+
+def _matching_thresholds(scores: np.ndarray, cardinalities: Iterable[float]) -> list[float]:
+    cuts, predicted, _ = _every_cut(scores)
+    per_row = predicted / len(scores)
+    return [float(cuts[np.argmin(np.abs(per_row - wanted))]) for wanted in cardinalities]
+
+
+def _every_cut(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Cuts between the distinct scores, how many scores reach each, and the scores as compared."""
     # Rounded, so that scores which differ only in their last digits count as tied.
-    values, counts = np.unique(np.round(scores, 10), return_counts=True)
-    predicted = np.append(np.cumsum(counts[::-1])[::-1], 0) / len(scores)
-    between = np.concatenate([[values[0] - 1], (values[:-1] + values[1:]) / 2, [values[-1] + 1]])
-    return float(between[np.argmin(np.abs(predicted - cardinality))])
+    rounded = np.round(scores, 10)
+    values, counts = np.unique(rounded, return_counts=True)
+    cuts = np.concatenate([[values[0] - 1], (values[:-1] + values[1:]) / 2, [values[-1] + 1]])
+    return cuts, np.append(np.cumsum(counts[::-1])[::-1], 0), rounded
 
 
-def best_threshold(scores: np.ndarray, Y: np.ndarray, metric: str) -> float:
+def best_threshold(
+    scores: np.ndarray, Y: np.ndarray, metric: str, at_least_one: bool = False
+) -> float:
     """The best for `metric` of thresholds that predict from none to all of the labels."""
     cardinality, q = Y.sum(axis=1).mean(), Y.shape[1]
     wanted = np.append(cardinality * np.linspace(0, 3, 61), np.linspace(0, q, 21))
-    candidates = sorted({matching_threshold(scores, labels) for labels in wanted})
-    sign = -1 if metric in LOWER_IS_BETTER else 1
-    return max(candidates, key=lambda cut: sign * score_all(Y, scores >= cut)[metric])
+    candidates = sorted(set(_matching_thresholds(scores, wanted)))
+    sign, truth = -1 if metric in LOWER_IS_BETTER else 1, Y.astype(bool)
+    best_of_row = (np.arange(q) == scores.argmax(axis=1)[:, None]) & at_least_one
+    return max(
+        candidates, key=lambda cut: sign * score_all(truth, (scores >= cut) | best_of_row)[metric]
+    )
+
+
+def per_label_thresholds(scores: np.ndarray, Y: np.ndarray) -> np.ndarray:
+    """The threshold that is best for each label's own F1. Very rare labels share one."""
+    thresholds = np.full(Y.shape[1], best_threshold(scores, Y, "macro_f1"))
+    for label in np.flatnonzero(Y.sum(axis=0) >= FEWEST_FOR_OWN_CUT):
+        cuts, predicted, rounded = _every_cut(scores[:, label])
+        positives = np.sort(rounded[Y[:, label] == 1])
+        hits = len(positives) - np.searchsorted(positives, cuts)
+        thresholds[label] = cuts[np.argmax(2 * hits / (predicted + len(positives)))]
+    return thresholds
+
+
+def needs_one_label(Y: np.ndarray, metric: str) -> bool:
+    """Whether an empty prediction is nearly sure to be wrong, and a doubtful label worth a try."""
+    return bool(Y.any(axis=1).mean() >= 0.95 and not metric.startswith("hamming"))
+
+
+def labels_from(
+    scores: np.ndarray, cut: float | np.ndarray, frequencies: np.ndarray, at_least_one: bool
+) -> np.ndarray:
+    """The labels whose scores reach the cut. One that was constant in training stays so."""
+    scores = np.where(frequencies == 0, -np.inf, scores)
+    predicted = (scores >= cut) | (frequencies == 1)
+    if at_least_one:
+        empty = np.flatnonzero(~predicted.any(axis=1))
+        predicted[empty, scores[empty].argmax(axis=1)] = True
+    return predicted.astype(np.int64)
 
 
 class Thresholded(MultiLabelClassifier):
-    """Predict the labels whose score, from another estimator, reaches one threshold.
+    """Predict the labels whose score, from another estimator, reaches a threshold.
 
     Parameters
     ----------
     estimator : classifier or pipeline with `predict_proba` or `decision_function`
-    threshold : float, "cardinality" or "tuned"
-        A fixed value; the value that predicts as many labels per row as the training rows have; or
-        the value that is best for `metric`.
+    threshold : float, "cardinality", "tuned" or "per-label"
+        A fixed value; the value that predicts as many labels per row as the training rows have; the
+        value that is best for `metric`; or, for macro F1, a value for each label that is best for
+        its own F1. Labels with under three training rows share the value that is best for macro F1.
     metric : str
-        A key of `score_all`.
+        The key of `score_all` that "tuned" serves.
     cv : int or None
         Inner folds that supply the scores from which a threshold is learnt. None uses the scores of
         the training rows themselves, which is faster but misleads for a model that memorises them.
@@ -54,7 +102,7 @@ class Thresholded(MultiLabelClassifier):
     Attributes
     ----------
     estimator_ : the fitted estimator
-    threshold_ : float
+    threshold_ : float, or array of shape (q,) for "per-label"
         The threshold in use, which `cut` gives too.
 
     Examples
@@ -84,11 +132,11 @@ class Thresholded(MultiLabelClassifier):
         self.random_state = random_state
 
     @property
-    def cut(self) -> float:  # type: ignore[override]
+    def cut(self) -> Any:  # type: ignore[override]
         """The score from which a label is predicted. One that is learnt needs `fit` first."""
         if isinstance(self.threshold, str):
             check_is_fitted(self, "threshold_")
-        return float(vars(self).get("threshold_", self.threshold))
+        return vars(self).get("threshold_", self.threshold)
 
     @property
     def n_features_in_(self) -> int:
@@ -103,7 +151,7 @@ class Thresholded(MultiLabelClassifier):
     def fit(self, X: Any, y: Any) -> Self:
         """Fit the estimator, then learn the threshold from the same rows."""
         if isinstance(self.threshold, str):
-            self._require_choice("threshold", ("cardinality", "tuned"))
+            self._require_choice("threshold", ("cardinality", "tuned", "per-label"))
         else:
             self._require("threshold", least=-np.inf)
         self._require_choice("metric", SET_METRICS)
@@ -113,11 +161,14 @@ class Thresholded(MultiLabelClassifier):
         # X goes to the estimator unchecked: a pipeline may take text or missing values.
         self.estimator_ = clone(self.estimator).fit(X, Y)
         self._remember_labels(y, Y)
+        self.threshold_: Any
         if self.threshold == "cardinality":
             cardinality = self.label_frequencies_.sum()
             self.threshold_ = matching_threshold(self._inner_scores(X, Y), cardinality)
         elif self.threshold == "tuned":
             self.threshold_ = best_threshold(self._inner_scores(X, Y), Y, self.metric)
+        elif self.threshold == "per-label":
+            self.threshold_ = per_label_thresholds(self._inner_scores(X, Y), Y)
         else:
             self.threshold_ = float(self.threshold)
         self.classes_ = np.tile([0, 1], (Y.shape[1], 1))
@@ -150,9 +201,4 @@ class Thresholded(MultiLabelClassifier):
     def predict(self, X: Any) -> np.ndarray:
         """The predicted labels, as a dense n×q array of 0 and 1."""
         scores = self._label_scores(X)
-        scores = np.where(self.label_frequencies_ == 0, -np.inf, scores)
-        predicted = (scores >= self.threshold_) | (self.label_frequencies_ == 1)
-        if self.at_least_one:
-            empty = np.flatnonzero(~predicted.any(axis=1))
-            predicted[empty, scores[empty].argmax(axis=1)] = True
-        return predicted.astype(np.int64)
+        return labels_from(scores, self.threshold_, self.label_frequencies_, self.at_least_one)

@@ -23,6 +23,7 @@ ESTIMATORS = {
 } | {
     "cardinality": Thresholded(MLkNN()),
     "tuned": Thresholded(CFDL(), "tuned", cv=None),
+    "per-label": Thresholded(CFDL(), "per-label"),
 }
 pytestmark = pytest.mark.filterwarnings("error", "ignore::scipy.linalg.LinAlgWarning")
 

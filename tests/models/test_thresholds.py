@@ -5,7 +5,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 
 from mlrepro import CFDL, MLkNN, Thresholded, score_all
-from mlrepro.models.thresholds import best_threshold, matching_threshold
+from mlrepro.models.thresholds import best_threshold, matching_threshold, per_label_thresholds
 
 rng = np.random.default_rng(0)
 X = rng.normal(size=(1200, 6))
@@ -82,3 +82,19 @@ def test_the_cut_is_the_one_in_use_and_the_features_are_counted(threshold):
         model.predict(features), model.predict_proba(features) >= model.cut
     )
     assert model.n_features_in_ == 5
+
+
+def test_a_cut_for_each_label_by_hand():
+    scores = np.array([[0.9, 0.3], [0.8, 0.2], [0.7, 0.1], [0.6, 0.0], [0.5, 0.4]])
+    labels = np.array([[1, 1], [1, 1], [1, 0], [0, 0], [0, 1]])
+    assert per_label_thresholds(scores, labels) == pytest.approx([0.65, 0.15])
+
+
+def test_a_cut_for_each_label_serves_macro_f1():
+    uneven = (X + np.random.default_rng(1).normal(0, 1.5, X.shape) > np.linspace(-2, 3, 6)) * 1
+    one, each = (
+        Thresholded(CFDL(), rule).fit(X[TRAIN], uneven[TRAIN]) for rule in ("tuned", "per-label")
+    )
+    before, after = (score_all(uneven[TEST], m.predict(X[TEST]))["macro_f1"] for m in (one, each))
+    assert after > before
+    assert each.cut.shape == (6,)

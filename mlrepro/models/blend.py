@@ -1,0 +1,127 @@
+"""The blend: our own method, which is in neither paper and needs no tuning."""
+
+import time
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import nnls
+from sklearn.utils.validation import check_is_fitted
+from tqdm import tqdm
+
+from mlrepro.arrays import Matrix, tidy
+from mlrepro.metrics import SET_METRICS
+from mlrepro.models.base import DecisionClassifier, draw_seeds
+from mlrepro.models.blend_members import KernelMember, LinearMember, TreeMember
+from mlrepro.models.thresholds import best_threshold, labels_from, needs_one_label
+from mlrepro.models.weighting import FeatureWeighting
+
+MEMBERS = {"kernel": KernelMember, "trees": TreeMember, "linear": LinearMember}
+QUIET_SECONDS = 10
+
+
+class Blend(DecisionClassifier):
+    """A weighted mean of kernel ridge regression, extra trees and CFDL, with a learnt cut.
+
+    Each member scores the training rows as if it had not seen them. Those scores decide how much
+    each member counts, and where to cut. Features need no scaling, as it applies
+    `FeatureWeighting` itself.
+
+    Parameters
+    ----------
+    metric : str
+        The key of `score_all` that the cut serves. "hamming_loss" and "subset_accuracy" predict
+        fewer labels than the default does, and "macro_f1" more.
+    members : str or sequence of str
+        Which of "kernel", "trees" and "linear" take part.
+    verbose : bool
+        Show progress, once a fit has taken ten seconds.
+    random_state : int, optional
+        Seeds the trees, the inner folds and the landmarks.
+
+    Attributes
+    ----------
+    weights_ : dict
+        Each member's share of the score. They add up to 1.
+    threshold_ : float
+        The score from which a label is predicted, which `cut` gives too.
+    at_least_one_ : bool
+        Whether a row with no such score gets its best label. It does if 95% of the training rows
+        have a label, unless `metric` counts wrong cells.
+
+    Examples
+    --------
+    >>> from mlrepro import Blend, load_dataset
+    >>> data = load_dataset("yeast")
+    >>> model = Blend().fit(data.X[:200], data.Y[:200])
+    >>> list(model.weights_), model.cut < 0.5
+    (['kernel', 'trees', 'linear'], True)
+    """
+
+    def __init__(
+        self,
+        metric: str = "micro_f1",
+        *,
+        members: str | Sequence[str] = tuple(MEMBERS),
+        verbose: bool = True,
+        random_state: Any = 0,
+    ) -> None:
+        self.metric = metric
+        self.members = members
+        self.verbose = verbose
+        self.random_state = random_state
+
+    @property
+    def cut(self) -> float:  # type: ignore[override]
+        """The score from which a label is predicted. It is learnt, and so needs `fit` first."""
+        check_is_fitted(self, "threshold_")
+        return self.threshold_
+
+    def _fit(self, X: Matrix, Y: np.ndarray) -> None:
+        self._require_choice("metric", SET_METRICS)
+        names = [self.members] if isinstance(self.members, str) else list(self.members)
+        if not names or not set(names) <= set(MEMBERS):
+            raise ValueError(f"members must be among {', '.join(MEMBERS)}; not {self.members!r}.")
+        quiet_until = time.monotonic() + QUIET_SECONDS
+
+        def watch(items: Sequence[Any], what: str) -> Iterable[Any]:
+            delay = max(0, quiet_until - time.monotonic())
+            return tqdm(items, f"Blend, {what}", leave=False, delay=delay, disable=not self.verbose)
+
+        if len(Y) == 1:  # every label is constant, but each member needs a row to leave out
+            X, Y = X[[0, 0]], Y[[0, 0]]
+        self.weighting_ = FeatureWeighting().fit(X)
+        features = self._features(X)
+        seeds = dict(zip(MEMBERS, draw_seeds(self.random_state, len(MEMBERS)), strict=True))
+        self.members_: dict[str, Any] = {name: MEMBERS[name]() for name in names}
+        unseen = [
+            member.fit(features[name], Y, np.random.default_rng(seeds[name]), watch)
+            for name, member in self.members_.items()
+        ]
+        self.weights_ = dict(zip(self.members_, _shares(unseen, Y).tolist(), strict=True))
+        scores = sum(w * part for w, part in zip(self.weights_.values(), unseen, strict=True))
+        self.at_least_one_ = needs_one_label(Y, self.metric)
+        self.threshold_ = best_threshold(scores, Y, self.metric, self.at_least_one_)
+
+    def _features(self, X: Matrix) -> dict[str, Matrix]:
+        Z = self.weighting_.transform(X)
+        # Unit rows would blur "has the word" into many values, among which a tree cuts at random.
+        for_trees = tidy(sparse.csr_array(X)) if sparse.issparse(Z) else Z
+        return {"kernel": Z, "trees": for_trees, "linear": Z}
+
+    def _scores(self, X: Matrix) -> np.ndarray:
+        features = self._features(X)
+        used = {name: weight for name, weight in self.weights_.items() if weight}
+        return sum(w * self.members_[name].scores(features[name]) for name, w in used.items())
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The predicted labels, as a dense n×q array of 0 and 1."""
+        scores = self._label_scores(X)
+        return labels_from(scores, self.cut, self.label_frequencies_, self.at_least_one_)
+
+
+def _shares(unseen: list[np.ndarray], Y: np.ndarray) -> np.ndarray:
+    """Non-negative least squares over all cells, rescaled to add up to 1."""
+    weights, _ = nnls(np.column_stack([part.ravel() for part in unseen]), Y.ravel())
+    return weights / weights.sum() if weights.any() else np.full(len(unseen), 1 / len(unseen))

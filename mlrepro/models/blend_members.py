@@ -1,0 +1,133 @@
+"""The blend's three members. Each `fit` returns, for every row, scores from a fit without it."""
+
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from scipy import linalg, sparse
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics.pairwise import euclidean_distances, manhattan_distances
+from sklearn.model_selection import KFold
+from sklearn.preprocessing import normalize
+from sklearn.tree import ExtraTreeRegressor
+from sklearn.utils import gen_batches
+
+from mlrepro.arrays import Matrix, dense
+from mlrepro.models.cfdl import CFDL
+
+#: Passes a loop's items through, and may show how far it has come.
+Watch: TypeAlias = Callable[[Sequence[Any], str], Iterable[Any]]
+
+MOST_EXACT_ROWS, LANDMARKS, BLOCK_ROWS = 5000, 4000, 2000
+RIDGES = (0.01, 0.03, 0.1, 0.3, 1, 3, 10)
+TREES, MOST_TREE_ROWS, TREE_TARGETS = 100, 20_000, 24
+
+
+class KernelMember:
+    """Kernel ridge regression, with leave-one-out scores in closed form. Notebook 24 derives it.
+
+    Φ = K·P are features with orthogonal columns, whose squared lengths are e. On a large set, K has
+    a column for each of a few random landmarks, and not for every row (Nyström's method).
+    """
+
+    def fit(self, X: Matrix, Y: np.ndarray, rng: np.random.Generator, watch: Watch) -> np.ndarray:
+        n, self.mean = len(Y), Y.mean(axis=0)
+        blocks, T = list(gen_batches(n, BLOCK_ROWS)), Y - self.mean
+        is_exact = n <= MOST_EXACT_ROWS
+        self.landmarks = X if is_exact else X[rng.choice(n, LANDMARKS, replace=False)]
+        K = self._distances(self.landmarks)
+        self.width = max(K.mean() / 2, 1e-6)
+        K = np.exp(K / -self.width, out=K)
+        if is_exact:
+            e, V = linalg.eigh(K, driver="evd", overwrite_a=True)
+            e = e.clip(1e-10)
+            P, PhiT = V / np.sqrt(e), np.sqrt(e)[:, None] * (V.T @ T)
+        else:
+            KtK, KtT = np.zeros_like(K), np.zeros((len(K), Y.shape[1]))
+            for rows in watch(blocks, "kernel ridge"):
+                block = self._kernel(X[rows])
+                KtK += block.T @ block
+                KtT += block.T @ T[rows]
+            # The small diagonal keeps K invertible when two landmarks are equal.
+            e, P = linalg.eigh(KtK, K + 1e-4 * np.eye(len(K)), overwrite_a=True, overwrite_b=True)
+            PhiT = P.T @ KtT
+
+        def features(rows: Any) -> np.ndarray:
+            return P[rows] * e if is_exact else self._kernel(X[rows]) @ P
+
+        def residuals(Phi: np.ndarray, rows: Any, ridge: float) -> np.ndarray:
+            leverage = Phi**2 @ (1 / (e + ridge))
+            return (T[rows] - Phi @ (PhiT / (e + ridge)[:, None])) / (1 - leverage)[:, None]
+
+        sample = rng.permutation(n)[:BLOCK_ROWS]
+        Phi = features(sample)
+        self.ridge = min(RIDGES, key=lambda ridge: linalg.norm(residuals(Phi, sample, ridge)))
+        self.coef = P @ (PhiT / (e + self.ridge)[:, None])
+        left_out = watch(blocks, "leave-one-out scores")
+        return Y - np.vstack([residuals(features(rows), rows, self.ridge) for rows in left_out])
+
+    def scores(self, X: Matrix) -> np.ndarray:
+        blocks = gen_batches(X.shape[0], BLOCK_ROWS)
+        return np.vstack([self._kernel(X[rows]) @ self.coef for rows in blocks]) + self.mean
+
+    def _kernel(self, X: Matrix) -> np.ndarray:
+        return np.exp(self._distances(X) / -self.width)
+
+    def _distances(self, X: Matrix) -> np.ndarray:
+        if sparse.issparse(X):
+            return euclidean_distances(X, self.landmarks, squared=True)
+        return manhattan_distances(X, self.landmarks)
+
+
+class TreeMember:
+    """Extra trees, each on two thirds of the rows; it scores the other third.
+
+    A library forest would keep a number for every node and label, which is gigabytes for a thousand
+    labels. So each tree splits on a few random sums of labels, and its leaves are kept sparse.
+    """
+
+    def fit(self, X: Matrix, Y: np.ndarray, rng: np.random.Generator, watch: Watch) -> np.ndarray:
+        (n, d), q, labels = X.shape, Y.shape[1], sparse.csr_array(Y, dtype=float)
+        X, tried = X.astype(np.float32), max(int(d**0.5), min(d // 3, 50))
+        total, votes, self.trees = np.zeros(Y.shape), np.zeros((n, 1)), []
+        for _ in watch(range(TREES), "extra trees"):
+            seen, unseen = np.split(rng.permutation(n), [min(2 * n // 3, MOST_TREE_ROWS)])
+            signs = np.eye(q) if q <= TREE_TARGETS else rng.choice([-1, 1], (q, TREE_TARGETS))
+            tree = ExtraTreeRegressor(
+                min_samples_split=6, max_features=tried, random_state=rng.integers(2**31)
+            )
+            leaves = tree.fit(X[seen], labels[seen] @ signs).apply(X)
+            cells = np.ones(len(seen)), (leaves[seen], seen)
+            in_leaf = sparse.csr_array(cells, shape=(tree.tree_.node_count, n))
+            means = normalize(in_leaf, "l1") @ labels
+            self.trees.append((tree, means))
+            total[unseen] += dense(means[leaves[unseen]])
+            votes[unseen] += 1
+        return total / votes.clip(1)
+
+    def scores(self, X: Matrix) -> np.ndarray:
+        X = X.astype(np.float32)
+        return sum(dense(means[tree.apply(X)]) for tree, means in self.trees) / len(self.trees)
+
+
+class LinearMember:
+    """The mean of three CFDL fits, each of which scores the third of the rows that it lacks."""
+
+    def fit(self, X: Matrix, Y: np.ndarray, rng: np.random.Generator, watch: Watch) -> np.ndarray:
+        folds = list(KFold(min(3, len(Y)), shuffle=True, random_state=rng.integers(2**31)).split(Y))
+        unseen = np.empty(Y.shape)
+        self.coef, self.intercept = np.zeros((X.shape[1], Y.shape[1])), np.zeros(Y.shape[1])
+        for train, held_out in watch(folds, "CFDL"):
+            with warnings.catch_warnings():
+                # A rough minimum predicts as well, and unreliable scores get little weight.
+                warnings.simplefilter("ignore", ConvergenceWarning)
+                warnings.simplefilter("ignore", linalg.LinAlgWarning)
+                model = CFDL(lambda3=200, tol=0.01, max_iter=40).fit(X[train], Y[train])
+            unseen[held_out] = model.decision_function(X[held_out])
+            self.coef += model.coef_.T / len(folds)
+            self.intercept += model.intercept_ / len(folds)
+        return unseen
+
+    def scores(self, X: Matrix) -> np.ndarray:
+        return X @ self.coef + self.intercept

@@ -1,0 +1,53 @@
+"""The features that the blend works on: free of units, and of outliers' pull."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import TransformerMixin
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import QuantileTransformer, StandardScaler, normalize
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from mlrepro.arrays import Matrix, dense, tidy
+from mlrepro.models.base import SparseEstimator
+from mlrepro.models.parts.matrices import is_mostly_zero
+
+
+class FeatureWeighting(TransformerMixin, SparseEstimator):
+    """Rank dense features, and weight sparse ones by how rare they are.
+
+    A dense column becomes the z-score of its ranks. Data that is mostly zeros is treated as TF-IDF
+    treats words, but more gently: a cell becomes √(its value ÷ the column's mean nonzero size ×
+    the column's inverse document frequency). Either way, a row's length is about 1.
+
+    Examples
+    --------
+    >>> from mlrepro.models import FeatureWeighting
+    >>> FeatureWeighting().fit_transform([[1], [2], [1000]]).round(2).tolist()
+    [[-1.22], [0.0], [1.22]]
+    """
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn each column's quantiles or its weight."""
+        X = validate_data(self, X, accept_sparse="csr", dtype=np.float64)
+        self.is_sparse_ = is_mostly_zero(X)
+        if self.is_sparse_:
+            sizes = abs(tidy(sparse.csr_array(X)))
+            total, idf = sizes.sum(axis=0), TfidfTransformer().fit(sizes).idf_
+            self.weights_ = idf * (sizes != 0).sum(axis=0) / np.where(total > 0, total, 1)
+        else:
+            ranks = QuantileTransformer(n_quantiles=min(100, X.shape[0]), subsample=None)
+            self.ranks_ = make_pipeline(ranks, StandardScaler()).fit(tidy(dense(X)))
+        return self
+
+    def transform(self, X: Any) -> Matrix:
+        """The weighted features, which are sparse if the training data was mostly zeros."""
+        check_is_fitted(self)
+        X = validate_data(self, X, reset=False, accept_sparse="csr", dtype=np.float64)
+        if not self.is_sparse_:
+            return tidy(self.ranks_.transform(tidy(dense(X))) / np.sqrt(X.shape[1]))
+        X = tidy(sparse.csr_array(X))
+        X.data = np.sign(X.data) * np.sqrt(abs(X.data) * self.weights_[X.indices])
+        return normalize(X)
