@@ -31,7 +31,7 @@ assignments: $(VENV)/.teach  ## Renew the student copies from instructor/
 	$(BIN)/python instructor/release.py
 
 benchmarks: $(VENV)/.dev
-	for name in engine mlbtc cfdl inner_solvers memory reading; do $(BIN)/python -m benchmarks.$$name || exit; done
+	for name in engine mlbtc cfdl blend inner_solvers memory reading; do $(BIN)/python -m benchmarks.$$name || exit; done
 
 lock:  ## Needs uv; add UPGRADE=--upgrade to move the pins
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \

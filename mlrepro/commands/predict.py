@@ -12,12 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("train", metavar="TRAIN", help="the labelled rows")
     add("new", metavar="NEW", help="the rows to label, with the same names for their features")
-    add(
-        "--method",
-        default=DEFAULT_METHOD,
-        metavar="M",
-        help=METHOD_HELP + " (default: %(default)s)",
-    )
+    add("--method", metavar="M", help=f"{METHOD_HELP} (default: {DEFAULT_METHOD}; we advise blend)")
     add_tuning_arguments(parser)
     add("--seed", type=int, default=SEED, metavar="N", help="of the method")
     add("--out", default="predictions.csv", metavar="FILE", help="default: %(default)s")
@@ -37,5 +32,6 @@ def run(args: argparse.Namespace) -> int:
         overwrite=args.overwrite,
         **reading_arguments(args),
     )
-    print(f"\nWrote the labels that {args.method} gives {len(table):,} rows to {args.out}.")
+    method = args.method or DEFAULT_METHOD
+    print(f"\nWrote the labels that {method} gives {len(table):,} rows to {args.out}.")
     return 0

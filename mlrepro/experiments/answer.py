@@ -85,6 +85,7 @@ def _predict_command(found: Evaluation, name: str) -> str:
     source, options = (given.source, dict(given.options)) if len(inputs) == 1 else ("TRAIN", {})
     if tune and entrant.method.grid:
         options |= {"tune": tune} | ({"metric": metric} if metric else {})
+    options |= entrant.serving(metric)
     if seed:
         options["seed"] = seed
     if not (source and entrant.flag):

@@ -18,7 +18,7 @@ from mlrepro.experiments.encoding import coded_columns
 from mlrepro.experiments.methods import METHODS, Method
 from mlrepro.experiments.procedure import Procedure
 from mlrepro.experiments.tuning import DEFAULT_METRICS, SEARCHES
-from mlrepro.metrics import RANKING_METRICS, check_metric
+from mlrepro.metrics import RANKING_METRICS, SET_METRICS, check_metric
 from mlrepro.models.base import gives_scores
 from mlrepro.models.scaling import SCALINGS
 
@@ -32,8 +32,14 @@ class Entrant(NamedTuple):
     method: Method
     flag: str | None
 
+    def serving(self, metric: str | None) -> dict[str, Any]:
+        """The parameter by which a named method's cut follows `metric`, if it has one."""
+        follows = self.flag in METHODS and "metric" in self.method.estimator.get_params()
+        return {"metric": metric} if follows and metric in SET_METRICS else {}
+
     def procedure(self, encoder: Any, tune: str | None, metric: str | None) -> Procedure:
-        plain = Procedure(clone(self.method.estimator), self.method.scaling, encoder)
+        estimator = clone(self.method.estimator).set_params(**self.serving(metric))
+        plain = Procedure(estimator, self.method.scaling, encoder)
         if not (tune and self.method.grid):
             return plain
         grid = {name: list(values) for name, values in self.method.grid.items()}

@@ -19,7 +19,7 @@ from mlrepro.experiments.output import check_reports, write_reports
 from mlrepro.experiments.runner import count_cores, run_tasks
 from mlrepro.experiments.splits import SEED, Split, make_splits
 
-DEFAULT_METHODS = ("mlbtc", "cfdl", "mlknn", "br")
+DEFAULT_METHODS = ("mlbtc", "cfdl", "mlknn", "br", "blend")
 
 
 def evaluate(
@@ -61,8 +61,8 @@ def evaluate(
     tune : {None, "sweep", "grid"}
         How to search each method's grid, on a quarter of the training rows.
     metric : str, optional
-        What tuning serves, and the reports open with. By default the reports use micro F1, and
-        tuning the mean of subset accuracy and example, micro and macro F1.
+        What tuning and the cut of "blend" serve, and the reports open with. By default that is
+        micro F1, but tuning serves the mean of subset accuracy and example, micro and macro F1.
     skip_empty_rows : bool
         Leave rows with no label out of the ranking metrics. Otherwise they score 1 in average
         precision, whatever is predicted.
@@ -156,7 +156,8 @@ def _plan(
         for entrant in entrants.values():
             procedure = entrant.procedure(encoder, tune, metric)
             procedure = replace(procedure, skip_empty_rows=skip_empty_rows)
-            setting = format_setting({"search": tune} if procedure.grid else {})
+            searched = {"search": tune} if procedure.grid else {}
+            setting = format_setting(searched | entrant.serving(metric))
             jobs = [Job(name, entrant.name, split, setting) for split in range(len(parts[name]))]
             try:
                 entrant.check_size(data)

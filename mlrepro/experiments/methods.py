@@ -21,6 +21,7 @@ from mlrepro.models import (
     LLSFDL,
     MLBTC,
     MLSF,
+    Blend,
     Forest,
     MLkNN,
     Prior,
@@ -166,6 +167,14 @@ METHODS = {
         "none",
         about="A hundred decision trees, each of which predicts all labels at once.",
         footprint=footprints.trees,
+    ),
+    "blend": Method(
+        "Blend",
+        Blend(verbose=False, random_state=None),
+        "none",
+        about="A weighted mean of kernel ridge, extra trees and CFDL, with a learnt cut.",
+        footprint=footprints.stacked,
+        magnifies_rounding=True,
     ),
     "prior": Method(
         "Prior",

@@ -20,7 +20,8 @@ from mlrepro.experiments.splits import SEED
 from mlrepro.labels import as_label_matrix
 from mlrepro.models.base import gives_scores, label_scores
 
-DEFAULT_METHOD = "br"  # on the leaderboard, its scores rank the labels best
+DEFAULT_METHOD = "br"
+BLEND_HINT = f"The method is {DEFAULT_METHOD}, the default; --method blend usually scores better."
 
 
 def predict(
@@ -28,7 +29,7 @@ def predict(
     new: Source,
     labels: Labels = None,
     *,
-    method: Any = DEFAULT_METHOD,
+    method: Any = None,
     tune: str | None = None,
     metric: str | None = None,
     seed: int = SEED,
@@ -56,7 +57,7 @@ def predict(
     check_free(files, overwrite, inputs=(train, new))
     if files and files[0].suffix.lower() != ".csv":
         raise ValueError(f"Predictions are written as CSV, so --out must end in .csv, not {out}.")
-    entrant = enter(method)
+    entrant = enter(DEFAULT_METHOD if method is None else method)
     check_tuning([entrant], tune, metric)
     (given,) = read_inputs([train], labels, options).values()
     known, unknown = given.data, read_second(given.data, new, False, options)
@@ -74,6 +75,8 @@ def predict(
         notes.append(
             f"Tuning chose {format_setting(fitted.chosen) or 'nothing, for want of a grid'}."
         )
+    if method is None:
+        notes.append(BLEND_HINT)
     if verbose:
         print(*(f"Note: {note}\n" for note in notes), sep="", end="")
     table = _as_table(unknown, known.label_names, Y, scores)

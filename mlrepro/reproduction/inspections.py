@@ -13,7 +13,7 @@ from mlrepro.experiments.procedure import Fitted
 from mlrepro.experiments.splits import Split
 from mlrepro.experiments.tuning import DEFAULT_METRICS
 from mlrepro.metrics import score_all
-from mlrepro.models import CFDL, MLBTC
+from mlrepro.models import CFDL, MLBTC, Blend
 from mlrepro.models.base import rounded_scores
 from mlrepro.models.llsfdl import FEEDBACK_ROUNDS
 from mlrepro.models.thresholds import matching_threshold
@@ -34,6 +34,12 @@ def tree_shape(fitted: Fitted, data: Dataset, split: Split) -> dict[str, Any]:
         return {}
     kinds = [node.kind for node in tree.nodes_]
     return {"depth": tree.depth_} | {name: kinds.count(kind) for name, kind in NODE_COLUMNS.items()}
+
+
+def blend_weights(fitted: Fitted, data: Dataset, split: Split) -> dict[str, Any]:
+    if not isinstance(blend := fitted.model, Blend):
+        return {}
+    return {"cut": blend.cut} | {f"{name}_weight": share for name, share in blend.weights_.items()}
 
 
 def scores_by_cut(fitted: Fitted, data: Dataset, split: Split) -> dict[str, Any]:

@@ -12,9 +12,17 @@ from mlrepro.datasets import Dataset, describe, duplicate_groups
 from mlrepro.experiments.jobs import Job, Result, Task, format_setting, parse_setting
 from mlrepro.experiments.methods import METHODS
 from mlrepro.experiments.procedure import Procedure
-from mlrepro.experiments.splits import SEED, Split, folds, grouped_folds, grouped_holdouts, holdouts
+from mlrepro.experiments.splits import (
+    SEED,
+    Split,
+    folds,
+    grouped_folds,
+    grouped_holdouts,
+    holdouts,
+    standard_split,
+)
 from mlrepro.experiments.tuning import DEFAULT_METRICS
-from mlrepro.models import MLkNN, Prior, Thresholded
+from mlrepro.models import FeatureWeighting, MLkNN, Prior, Thresholded
 from mlrepro.models.parts.mlp import ShallowMLP
 from mlrepro.reproduction import inspections
 from mlrepro.reproduction.store import jobs_of, load_results
@@ -63,6 +71,10 @@ class Protocol:
 
 def _procedure(method: str, setting: dict[str, Any], **parts: Any) -> Procedure:
     scaling = setting.pop("scaling", METHODS[method].scaling)
+    if scaling == "weighted":
+        scaling, parts["encoder"] = "none", FeatureWeighting()
+    if "threshold" in setting:
+        parts["wrap"] = partial(Thresholded, threshold=setting.pop("threshold"))
     return Procedure(clone(METHODS[method].estimator).set_params(**setting), scaling, **parts)
 
 
@@ -81,10 +93,12 @@ def _fold_procedure(method: str, text: str) -> Procedure:
     setting = {k: v for k, v in parse_setting(text).items() if k not in ("seed", "duplicates")}
     if "leaves" in setting:
         setting["small_leaf"] = setting["low_entropy_leaf"] = LEAVES[setting.pop("leaves")]
-    threshold = setting.pop("threshold", None)
-    wrap = None if threshold is None else partial(Thresholded, threshold=threshold)
     inspect = INSPECTIONS[setting.pop("inspect", "tree")]
-    return _procedure(method, setting, wrap=wrap, inspect=inspect)
+    return _procedure(method, setting, inspect=inspect)
+
+
+def _standard_procedure(method: str, text: str) -> Procedure:
+    return _procedure(method, parse_setting(text), inspect=inspections.blend_weights)
 
 
 def _holdout(job: Job, data: Dataset) -> Split:
@@ -132,3 +146,7 @@ cross_validation = Protocol(_fold_procedure, _fold)
 #: on that split; `duplicates=together`; and `reading=sharing`, to tune CFDL with λ1 on the sharing
 #: term.
 holdout = Protocol(_holdout_procedure, _holdout, _holdout_setting)
+
+#: Mulan's standard split. Besides the estimator's parameters, a setting may hold `threshold`, and
+#: `scaling`, which may be `weighted` for the blend's features.
+standard = Protocol(_standard_procedure, lambda job, data: standard_split(data))

@@ -10,6 +10,7 @@ from mlrepro.datasets import Dataset
 from mlrepro.experiments.jobs import Job, Result, format_setting
 from mlrepro.experiments.methods import METHODS
 from mlrepro.experiments.splits import N_FOLDS, N_HOLDOUTS
+from mlrepro.models.blend import MEMBERS
 from mlrepro.reproduction import protocols
 
 Setting = Mapping[str, Any]
@@ -68,6 +69,24 @@ CFDL_SETS = ("emotions", "yeast", "genbase", "medical", "enron", "arts")
 LEADERBOARD_SETS = (*PARAMETER_SETS, "medical", "genbase")
 VARIANTS = ("mlbtc", "mlbtc-blog")
 CFDL_METHODS = ("cfdl", "mlknn", "lift", "mlsf", "llsf-dl")
+LEADERBOARD_METHODS = (
+    *(*VARIANTS, *CFDL_METHODS),
+    *("br", "cc", "lp", "rakel", "forest", "prior"),
+)
+MATCHED = {"threshold": "cardinality"}
+
+SMALL_STANDARD_SETS = (
+    *("emotions", "flags", "birds", "scene"),
+    *("yeast", "genbase", "medical", "enron"),
+)
+STANDARD_SETS = (*SMALL_STANDARD_SETS, "bibtex", "corel5k", "delicious")
+RIVALS = ("mlbtc", *CFDL_METHODS, "br", "forest")
+#: Each of these would take much of the study's processor hour, or gigabytes of memory.
+LEFT_OUT = {
+    "bibtex": ("lift",),
+    "corel5k": ("lift", "forest"),
+    "delicious": ("lift", "mlsf", "forest"),
+}
 
 THRESHOLD_SETTINGS = _combinations(
     entropy_fraction=(0.1, 0.5, 0.8), size_fraction=(0.02, 0.05, 0.1, 0.2, 0.5)
@@ -127,6 +146,18 @@ def cfdl_study(search: str = "sweep") -> Study:
         _jobs(CFDL_SETS, CFDL_METHODS, N_HOLDOUTS, [{"search": search}]),
         lambda job: job.dataset in ("emotions", "yeast") and job.split == 0,
     )
+
+
+def _standard_jobs() -> list[Job]:
+    blends = [{}, *_combinations(members=list(MEMBERS))]
+    rivals = _jobs(STANDARD_SETS, RIVALS, 1, [{}, MATCHED])
+    return [
+        *_jobs(STANDARD_SETS, ["blend"], 1, blends),
+        *(job for job in rivals if job.method not in LEFT_OUT.get(job.dataset, ())),
+        # The steps of notebook 24 that lie between a paper's method and the blend's members.
+        *_jobs(SMALL_STANDARD_SETS, ["mlbtc", "cfdl"], 1, [MATCHED | {"scaling": "weighted"}]),
+        *_jobs(SMALL_STANDARD_SETS, ["blend"], 1, [MATCHED | {"members": "kernel"}]),
+    ]
 
 
 def _first_fold_of_flags_or_yeast(job: Job) -> bool:
@@ -213,10 +244,17 @@ STUDIES = {
         Study(
             "leaderboard",
             protocols.cross_validation,
-            _jobs(LEADERBOARD_SETS, METHODS, N_FOLDS, [{}, {"threshold": "cardinality"}]),
+            _jobs(LEADERBOARD_SETS, LEADERBOARD_METHODS, N_FOLDS, [{}, MATCHED]),
             lambda job: (
                 _first_fold_of_flags_or_yeast(job) and (job.dataset == "flags" or not job.setting)
             ),
+        ),
+        Study(
+            "standard",
+            protocols.standard,
+            _standard_jobs(),
+            lambda job: job.dataset in ("flags", "yeast") and job.method in ("blend", "cfdl"),
+            keeps_counts=True,
         ),
     )
 }

@@ -56,3 +56,20 @@ def test_no_file_is_overwritten_unasked_and_an_input_never(survey, save):
     with pytest.raises(FileExistsError, match="is an input"):
         predict(train, other, -2, out=train, overwrite=True)
     assert train.read_bytes() == other.read_bytes() == before
+
+
+def test_the_default_stays_and_points_to_the_blend(survey, save, capsys):
+    train = save(survey)
+    named = predict(train, train, -2, method="br")
+    assert "blend" not in capsys.readouterr().out
+    pd.testing.assert_frame_equal(predict(train, train, -2), named)
+    assert "--method blend" in capsys.readouterr().out
+
+
+def test_the_blends_cut_follows_the_metric(survey, save):
+    train = save(survey)
+    usual, eager = (
+        predict(train, train, -2, method="blend", metric=metric)["large"].sum()
+        for metric in (None, "example_recall")
+    )
+    assert eager > usual
