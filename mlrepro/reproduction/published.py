@@ -62,3 +62,9 @@ def best_of_28() -> pd.DataFrame:
     True
     """
     return pd.read_csv(DATA / "published" / "best-of-28.csv", index_col="dataset")
+
+
+def bibtex_networks() -> pd.Series:
+    """The example F1 that was published for three neural methods on bibtex's standard split."""
+    path = DATA / "published" / "bibtex-networks.csv"
+    return pd.read_csv(path, index_col="method")["example_f1"]
