@@ -100,7 +100,7 @@ class Blend(DecisionClassifier):
             for name, member in self.members_.items()
         ]
         self.weights_ = dict(zip(self.members_, _shares(unseen, Y).tolist(), strict=True))
-        scores = sum(w * part for w, part in zip(self.weights_.values(), unseen, strict=True))
+        scores = self._mix(dict(zip(self.members_, unseen, strict=True)))
         self.at_least_one_ = needs_one_label(Y, self.metric)
         self.threshold_ = best_threshold(scores, Y, self.metric, self.at_least_one_)
 
@@ -112,8 +112,11 @@ class Blend(DecisionClassifier):
 
     def _scores(self, X: Matrix) -> np.ndarray:
         features = self._features(X)
-        used = {name: weight for name, weight in self.weights_.items() if weight}
-        return sum(w * self.members_[name].scores(features[name]) for name, w in used.items())
+        used = [name for name, weight in self.weights_.items() if weight]
+        return self._mix({name: self.members_[name].scores(features[name]) for name in used})
+
+    def _mix(self, scores: dict[str, np.ndarray]) -> Any:
+        return sum(self.weights_[name] * part for name, part in scores.items())
 
     def predict(self, X: Any) -> np.ndarray:
         """The predicted labels, as a dense n×q array of 0 and 1."""

@@ -108,7 +108,8 @@ class TreeMember:
 
     def scores(self, X: Matrix) -> np.ndarray:
         X = X.astype(np.float32)
-        return sum(dense(means[tree.apply(X)]) for tree, means in self.trees) / len(self.trees)
+        total: Any = sum(dense(means[tree.apply(X)]) for tree, means in self.trees)
+        return total / len(self.trees)
 
 
 class LinearMember:

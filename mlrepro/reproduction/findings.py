@@ -98,7 +98,7 @@ def blog_observations() -> list[Finding]:
         Finding(
             "Blog: its Hamming loss and F1 are generally better than the paper's",
             _judge(ahead.mean(axis=None) > 0.75),
-            f"Our blog variant leads the paper's figures in {ahead.sum(axis=None)} of "
+            f"Our blog variant leads the paper's figures in {ahead.to_numpy().sum()} of "
             f"{ahead.size}.",
             "The paper's spread is unknown, and a lower loss may only mean fewer predicted labels.",
             "20",

@@ -5,7 +5,7 @@ import pandas as pd
 from mlrepro.report.text import listed, markdown_table
 from mlrepro.reproduction import cfdl_results, comparison
 from mlrepro.reproduction.findings import all_findings, impossible_blog_rows, tally
-from mlrepro.reproduction.leaderboard import board
+from mlrepro.reproduction.leaderboard import board, standard_board
 from mlrepro.reproduction.operating_points import at_the_papers_count, curves
 from mlrepro.reproduction.published import published_by
 from mlrepro.reproduction.results import dataset_statistics
@@ -69,8 +69,20 @@ def leaderboard_sentence() -> str:
     )
 
 
+def blend_sentence() -> str:
+    """How far the blend is ahead of both papers' methods."""
+    scores = standard_board("micro_f1")
+    means = scores.mean()
+    return (
+        f"Over the standard splits of {len(scores)} sets, our untuned blend's mean micro F1 of "
+        f"{means['Blend']:.3f} is {means['Blend'] - means['CFDL']:.3f} above CFDL's and "
+        f"{means['Blend'] - means['ML-BTC']:.3f} above ML-BTC's, both with default settings and a "
+        "matched threshold."
+    )
+
+
 def main_findings() -> dict[str, str]:
-    """The five findings of the overview and the README: a heading, and a sentence or two."""
+    """The six findings of the overview and the README: a heading, and a sentence or two."""
     paper, blog, published = tally("paper"), tally("blog"), published_by("paper")
     impossible = impossible_blog_rows()
     text_sets = ["enron", "bibtex", "delicious"]
@@ -102,6 +114,7 @@ def main_findings() -> dict[str, str]:
             "measures, where the paper has it first. Every gap is within chance."
         ),
         "The threshold can matter as much as the method": leaderboard_sentence(),
+        "A blend of three ordinary models is ahead of both papers' methods": blend_sentence(),
     }
 
 

@@ -1,4 +1,4 @@
-"""Tables and the figure of quality against time, from the leaderboard."""
+"""Tables and the figure of quality against time, from the leaderboard and the standard splits."""
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -13,6 +13,13 @@ THRESHOLDS = {"own threshold": {}, "matched cardinality": {"threshold": "cardina
 def board(column: str, threshold: str = "own threshold") -> pd.DataFrame:
     """One column's mean over the folds, as a table of data sets by methods."""
     return by_method(with_setting(load_results("leaderboard"), THRESHOLDS[threshold]), column)
+
+
+def standard_board(column: str) -> pd.DataFrame:
+    """The same on the standard splits: the blend, and its rivals with matched thresholds."""
+    rows = load_results("standard")
+    blend, matched = with_setting(rows, {}), with_setting(rows, THRESHOLDS["matched cardinality"])
+    return by_method(pd.concat([blend[blend["method"] == "blend"], matched]), column)
 
 
 @styled()
