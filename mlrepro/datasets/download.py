@@ -1,14 +1,21 @@
 """Finds a benchmark's files: in ``MLREPRO_DATA``, in the cache, or by a checked download."""
 
 import hashlib
+import math
 import os
+import time
+from contextlib import suppress
 from pathlib import Path
 
 TIMEOUT_SECONDS = 20.0
+#: The waits before each new try, if a busy server does not name its own.
+PAUSES_SECONDS = (1, 2, 4)
+LONGEST_PAUSE_SECONDS = 30
+_BUSY = (429, 500, 502, 503, 504)
 
-# Hosts that did not answer. They are not tried again in this process, so that a machine with
-# no network waits for one timeout and not for one per file.
-_unreachable: set[str] = set()
+# When a connection to each host last timed out. It is not tried for a minute, so that a machine
+# behind a firewall waits for one timeout and not for one per file.
+_timed_out: dict[str, float] = {}
 
 
 class DatasetUnavailable(Exception):
@@ -38,6 +45,8 @@ def find_local(file: str, sha256: str) -> Path | None:
             raise DatasetUnavailable(f"{file} in MLREPRO_DATA does not have the expected SHA-256")
         return supplied
     cached = cache_folder() / file
+    if cached.is_file() and not os.access(cached, os.R_OK):
+        raise DatasetUnavailable(f"{cached} cannot be read; its owner can run `chmod a+r` on it")
     return cached if cached.is_file() and _sha256(cached) == sha256 else None
 
 
@@ -46,17 +55,23 @@ def download(file: str, sha256: str, url: str) -> Path:
     if os.environ.get("MLREPRO_OFFLINE", "0") not in ("", "0"):
         raise DatasetUnavailable("MLREPRO_OFFLINE forbids downloads")
     host = url.split("/")[2]
-    if host in _unreachable:
-        raise DatasetUnavailable(f"{host} could not be reached")
-    import pooch
+    if time.monotonic() < _timed_out.get(host, -math.inf) + 60:
+        raise DatasetUnavailable(f"{host} could not be reached less than a minute ago")
     import requests
 
-    pooch.get_logger().setLevel("WARNING")
-    downloader = pooch.HTTPDownloader(progressbar=True, timeout=TIMEOUT_SECONDS)
     try:
-        return Path(pooch.retrieve(url, f"sha256:{sha256}", file, cache_folder(), None, downloader))
+        path = _retrieve(file, sha256, url)
+        with suppress(PermissionError):  # pooch leaves it to its owner, but a class may share it
+            path.chmod(0o644)
+        return path
+    except requests.exceptions.SSLError as error:
+        raise DatasetUnavailable(
+            f"the certificate of {host} could not be verified (behind a proxy, set "
+            "REQUESTS_CA_BUNDLE to the file of its certificate)"
+        ) from error
     except (requests.ConnectionError, requests.Timeout) as error:
-        _unreachable.add(host)
+        if isinstance(error, requests.ConnectTimeout):
+            _timed_out[host] = time.monotonic()
         raise DatasetUnavailable(f"{host} could not be reached") from error
     except requests.HTTPError as error:
         raise DatasetUnavailable(
@@ -68,6 +83,26 @@ def download(file: str, sha256: str, url: str) -> Path:
         raise DatasetUnavailable(f"the downloaded {file} has the wrong SHA-256") from error
     except OSError as error:
         raise DatasetUnavailable(f"the cache cannot be written ({error.strerror})") from error
+
+
+def _retrieve(file: str, sha256: str, url: str) -> Path:
+    """pooch's own retries would repeat a 404 too, and would not heed Retry-After."""
+    import pooch
+    import requests
+
+    pooch.get_logger().setLevel("WARNING")
+    downloader = pooch.HTTPDownloader(progressbar=True, timeout=TIMEOUT_SECONDS)
+    pauses = list(PAUSES_SECONDS)
+    while True:
+        try:
+            return Path(
+                pooch.retrieve(url, f"sha256:{sha256}", file, cache_folder(), None, downloader)
+            )
+        except requests.HTTPError as error:
+            if not pauses or error.response is None or error.response.status_code not in _BUSY:
+                raise
+            asked, pause = error.response.headers.get("Retry-After", ""), pauses.pop(0)
+            time.sleep(min(int(asked), LONGEST_PAUSE_SECONDS) if asked.isdecimal() else pause)
 
 
 def _sha256(path: Path) -> str:

@@ -1,8 +1,11 @@
 import hashlib
+import ssl
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+import requests
+import trustme
 
 from mlrepro.datasets import DatasetUnavailable
 from mlrepro.datasets import download as module
@@ -19,6 +22,12 @@ class Handler(BaseHTTPRequestHandler):
             self.server.finished.wait()
         if self.path in ("/silent", "/hang-up"):
             return
+        if self.path.startswith("/busy") and len(self.server.requests) <= self.server.busy_for:
+            self.send_response(int(self.path[-3:]))
+            if self.path.endswith("429"):
+                self.send_header("Retry-After", "3600")
+            self.end_headers()
+            return
         self.send_response(404 if self.path == "/absent" else 200)
         self.send_header("Content-Length", str(len(BODY)))
         self.end_headers()
@@ -29,12 +38,18 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def cache(monkeypatch, tmp_path):
+def pauses():
+    return []
+
+
+@pytest.fixture
+def cache(monkeypatch, tmp_path, pauses):
     for variable in ("MLREPRO_OFFLINE", "MLREPRO_DATA"):
         monkeypatch.delenv(variable, raising=False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv("MLREPRO_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(module, "_unreachable", set())
+    monkeypatch.setattr(module, "_timed_out", {})
+    monkeypatch.setattr(module.time, "sleep", pauses.append)
     return tmp_path / "cache"
 
 
@@ -63,16 +78,59 @@ def test_a_failed_download_leaves_nothing_and_does_not_stop_the_next(server, cac
     with pytest.raises(DatasetUnavailable, match=cause):
         download("a.arff", SHA256, server.url + path)
     assert list(cache.iterdir()) == []
+    assert len(server.requests) == 1
     assert download("a.arff", SHA256, server.url + "/whole").is_file()
 
 
 @pytest.mark.parametrize("path", ["/hang-up", "/silent"])
-def test_one_failed_connection_ends_the_attempts(server, monkeypatch, path):
-    monkeypatch.setattr(module, "TIMEOUT_SECONDS", 0.2)
-    for url in (server.url + path, server.url + "/whole"):
+def test_a_dropped_connection_does_not_stop_the_next(server, monkeypatch, path):
+    with monkeypatch.context() as briefly:
+        briefly.setattr(module, "TIMEOUT_SECONDS", 0.2)
         with pytest.raises(DatasetUnavailable, match="could not be reached"):
-            download("a.arff", SHA256, url)
-    assert "/whole" not in server.requests
+            download("a.arff", SHA256, server.url + path)
+    assert download("a.arff", SHA256, server.url + "/whole").is_file()
+
+
+def test_a_host_that_never_connects_is_left_alone_for_a_minute(server, monkeypatch):
+    def time_out(*_, **__):
+        raise requests.ConnectTimeout
+
+    with monkeypatch.context() as briefly:
+        briefly.setattr(requests, "get", time_out)
+        with pytest.raises(DatasetUnavailable, match="could not be reached"):
+            download("a.arff", SHA256, server.url + "/whole")
+    with pytest.raises(DatasetUnavailable, match="a minute ago"):
+        download("a.arff", SHA256, server.url + "/whole")
+    module._timed_out[server.url.split("/")[2]] -= 60
+    assert download("a.arff", SHA256, server.url + "/whole").is_file()
+
+
+@pytest.mark.parametrize(("status", "waits"), [(503, [1, 2]), (429, [30, 30])])
+def test_a_busy_server_is_tried_again(server, pauses, status, waits):
+    server.busy_for = 2
+    assert download("a.arff", SHA256, f"{server.url}/busy{status}").read_bytes() == BODY
+    assert pauses == waits
+
+
+def test_a_server_that_stays_busy_is_given_up(server):
+    server.busy_for = 99
+    with pytest.raises(DatasetUnavailable, match="answered 503"):
+        download("a.arff", SHA256, server.url + "/busy503")
+    assert len(server.requests) == 4
+
+
+def test_an_untrusted_certificate_is_named(cache):
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    trustme.CA().issue_cert("127.0.0.1").configure_cert(context)
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        with pytest.raises(DatasetUnavailable, match=r"certificate .* REQUESTS_CA_BUNDLE"):
+            download("a.arff", SHA256, f"https://127.0.0.1:{server.server_port}/whole")
+
+
+def test_others_can_read_a_cached_file(server):
+    assert download("a.arff", SHA256, server.url + "/whole").stat().st_mode & 0o044 == 0o044
 
 
 def test_offline_makes_no_request(server, monkeypatch):
