@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.utils import check_array
 
 from mlrepro.arrays import Matrix, names_or_numbers, stacked, tidy
+from mlrepro.datasets.formats.numbers import NumberStyle
 from mlrepro.labels import as_label_matrix
 
 
@@ -24,6 +25,10 @@ class Dataset:
     says how the labels were told from the features, and ``notes`` lists what else the reader did.
     If the labels came from one column of tags, ``tags`` is its name and the separator in it.
     ``test_rows`` numbers the test half of the set's standard split, if it has one.
+
+    A column of text becomes a feature for each of its terms, which counts it. These come last, and
+    ``text`` gives their range for each such column. ``styles`` keeps the decimal mark and the unit
+    of each column of numbers, so that new rows are read in the same way.
 
     Examples
     --------
@@ -44,6 +49,8 @@ class Dataset:
     notes: list[str] = field(default_factory=list)
     tags: tuple[str, str] | None = None
     test_rows: np.ndarray | None = None
+    text: dict[str, range] = field(default_factory=dict)
+    styles: dict[int, NumberStyle] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if isinstance(self.Y, np.ndarray) and self.Y.min(initial=0) < 0:
@@ -78,6 +85,16 @@ class Dataset:
             _column_names(label_names, Y, q, "y"),
             nominal=np.zeros(d, bool),
         )
+
+    @property
+    def plain_features(self) -> list[str]:
+        """The names of the features that are not terms of a text."""
+        return self.feature_names[: self.X.shape[1] - sum(map(len, self.text.values()))]
+
+    @property
+    def empty_share(self) -> float:
+        """The share of the rows that have no label."""
+        return float(1 - self.Y.any(axis=1).mean())
 
     def __repr__(self) -> str:
         (rows, features), labels = self.X.shape, self.Y.shape[1]

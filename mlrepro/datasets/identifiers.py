@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from mlrepro.arrays import dense
 from mlrepro.datasets.dataset import Dataset
 from mlrepro.datasets.formats.grid import INDEX_NAME
 from mlrepro.datasets.formats.table import Table
+from mlrepro.datasets.text import terms
 from mlrepro.datasets.words import BLANK, fold
 
 _IDENTIFIER = re.compile(r"(.*[ _.-])?(id|uuid)|id[ _.-].*|index|idx|row|no\.?|nr\.?|#|编号|序号")
@@ -44,13 +46,33 @@ def free_text_columns(table: Table, columns: Iterable[int]) -> set[int]:
     return found
 
 
+def is_prose(table: Table, column: int) -> bool:
+    """Whether a column has many different cells, which are several words long and share some."""
+    rows = _sample_of_words(table, column)
+    return len(rows) > 5 and sum(map(len, rows)) >= 3 * len(rows) and shares_words(table, column)
+
+
+def shares_words(table: Table, column: int) -> bool:
+    rows = _sample_of_words(table, column)
+    return sum(map(len, rows)) > len(set().union(*rows))
+
+
+def _sample_of_words(table: Table, column: int) -> list[set[str]]:
+    if not table.has_words(column) or len(table.categories.get(column, range(6))) <= 5:
+        return []
+    cells = islice((cell for cell in dict.fromkeys(table.text(column)) if cell not in BLANK), 200)
+    return [
+        {term for term in terms(cell[:2000]) if not re.search(r"[\d…]", term)} for cell in cells
+    ]
+
+
 def identifier_features(data: Dataset) -> list[str]:
     """Features that were kept but count the rows off, or have many values and such a name."""
     first = dense(data.X[:5])
     counting = (np.diff(first, axis=0) == 1).all(axis=0) & (len(first) == 5)
     return [
         name
-        for j, name in enumerate(data.feature_names)
+        for j, name in enumerate(data.plain_features)
         if (counting[j] or _is_named_as_identifier(name))
         and len(np.unique(dense(data.X[:, [j]]))) > (len(data.Y) - 1 if counting[j] else 20)
     ]

@@ -10,10 +10,11 @@ from scipy import sparse
 
 from mlrepro.arrays import dense
 from mlrepro.datasets import limits
-from mlrepro.datasets.formats.cells import TextTable, to_number
+from mlrepro.datasets.formats.cells import TextTable
 from mlrepro.datasets.formats.files import decode, read_bytes, uncompressed_name
+from mlrepro.datasets.formats.numbers import to_number
 from mlrepro.datasets.formats.table import Table
-from mlrepro.datasets.words import MISSING, TRUTH, distinct_words, fold, listed
+from mlrepro.datasets.words import MISSING, TRUTH, are_ticks, fold, listed
 
 Labels = int | str | Path | Sequence[str] | None
 
@@ -37,7 +38,7 @@ def choose_labels(table: Table, labels: Labels, skipped: Collection[int]) -> tup
         if not (named := table.select(labels if isinstance(labels, str) else list(labels))):
             raise ValueError("--labels names no column")
         return named, "chosen by name"
-    if not 0 < abs(count := int(labels)) < len(columns):
+    if not 0 < abs(count := int(labels)) <= min(len(columns), len(table.names) - 1):
         raise ValueError(
             f"--labels {count} leaves no label or no feature of {len(columns)} columns"
         )
@@ -46,9 +47,10 @@ def choose_labels(table: Table, labels: Labels, skipped: Collection[int]) -> tup
 
 
 def xml_beside(path: Path) -> Path | None:
-    """Mulan keeps the labels of birds.arff, birds-train.arff and birds-test.arff in birds.xml."""
+    """Mulan keeps the labels of birds.arff and of birds-train-sparse.arff in birds.xml."""
     stem = uncompressed_name(path).stem
-    for name in (stem, re.sub(r"[-_.](train|test)\w*$", "", stem, flags=re.IGNORECASE)):
+    endings = re.finditer(r"[-_.](train|test|sparse|dense)", stem, re.IGNORECASE)
+    for name in (stem, *reversed([stem[: ending.start()] for ending in endings])):
         for suffix in (".xml", ".XML"):
             if (candidate := path.with_name(name + suffix)).is_file():
                 return candidate
@@ -56,9 +58,9 @@ def xml_beside(path: Path) -> Path | None:
 
 
 def is_binary(table: Table, column: int) -> bool:
-    """Whether a column holds only what a label could: 0/1, ±1, yes/no, or missing values."""
-    words = {fold(word) for word in set(table.text(column))} - MISSING
-    return bool(words) and all(_label_value(word) in (-1, 0, 1) for word in words)
+    """Whether a column holds only what a label could: 0/1, ±1, yes/no, x, or missing values."""
+    words = {fold(word[:40]) for word in set(table.text(column))} - MISSING
+    return are_ticks(words) or (bool(words) and all(_label_value(w) in (-1, 0, 1) for w in words))
 
 
 def lookalikes(table: Table, labels: list[int], features: list[int], beside: bool) -> list[str]:
@@ -70,7 +72,15 @@ def lookalikes(table: Table, labels: list[int], features: list[int], beside: boo
 def read_label_columns(table: Table, columns: list[int]) -> np.ndarray:
     limits.check_shape(len(table), labels=len(columns))
     if isinstance(table, TextTable) or any(map(table.has_words, columns)):
-        values = np.column_stack([_label_values(table.text(j)) for j in columns])
+        cells = [table.text(j) for j in columns]
+        ticked = [are_ticks(map(fold, set(column))) for column in cells]
+        values = np.column_stack(
+            [
+                # Beside ticked columns, one that is all blank is a label that nobody ticked.
+                _label_values(column, is_ticked or (not any(column) and any(ticked)))
+                for column, is_ticked in zip(cells, ticked, strict=True)
+            ]
+        )
     else:
         values = table.values[:, columns]
     entries = sparse.coo_array(values)
@@ -82,52 +92,13 @@ def read_label_columns(table: Table, columns: list[int]) -> np.ndarray:
     return np.ascontiguousarray(dense(entries.tocsr() == 1), dtype=np.int64)
 
 
-def find_tag_separator(table: Table, column: int) -> str:
-    name, cells = table.names[column], "\n".join(table.text(column))
-    found = [mark for mark in ";|,；，、" if mark in cells]
-    if len(found) > 1:
-        raise ValueError(f"column {name!r} has {listed(found)} in it; choose with --tag-separator")
-    if not found:
-        example = max(table.text(column), key=len)[:40]
-        raise ValueError(
-            f"column {name!r} has one value in each row, such as {example!r}, so it is "
-            "multi-class; if it does list tags, say what separates them with --tag-separator"
-        )
-    return found[0]
-
-
-def read_tags(
-    table: Table, column: int, separator: str, names: list[str] | None = None
-) -> tuple[np.ndarray, list[str]]:
-    """Make one label of each tag or, if ``names`` are given, of each of those."""
-    rows = []
-    for row, cell in enumerate(table.text(column)):
-        if fold(cell) in ("?", "na", "n/a", "nan", "null") or cell.upper() == "#N/A":
-            raise ValueError(_fault(table, row, column) + ", and no tag is an empty cell")
-        is_list = cell[:1] + cell[-1:] in ("[]", "{}")  # as Python and SQL print them
-        tags = (cell[1:-1] if is_list else cell).split(" " if separator == "space" else separator)
-        rows.append([t for tag in tags if (t := tag.strip().strip("'\"" if is_list else ""))])
-    found = distinct_words([tag for tags in rows for tag in tags])
-    names = names or found
-    if not names:
-        raise ValueError(f"column {table.names[column]!r} holds no tag")
-    limits.check_shape(len(rows), labels=len(names))
-    position = {fold(name): k for k, name in enumerate(names)}
-    if unknown := [tag for tag in found if fold(tag) not in position]:
-        table.notes.append(f"Tags that no training row has are left out: {listed(unknown)}.")
-    Y = np.zeros((len(rows), len(names)), dtype=np.int64)
-    for row, tags in enumerate(rows):
-        Y[row, [position[key] for key in map(fold, tags) if key in position]] = 1
-    return Y, names
-
-
 def _label_value(word: str) -> float:
     values = (TRUTH.get(fold(word)), to_number(word, "."), to_number(word, ","))
     return next((value for value in values if value is not None), np.nan)
 
 
-def _label_values(cells: Sequence[str]) -> np.ndarray:
-    value = {word: _label_value(word) for word in set(cells)}
+def _label_values(cells: Sequence[str], are_ticked: bool) -> np.ndarray:
+    value = {w: bool(w) if are_ticked and w != "?" else _label_value(w) for w in set(cells)}
     return np.array([value[cell] for cell in cells], dtype=np.float64)
 
 
@@ -138,7 +109,7 @@ def _fault(table: Table, row: int, column: int) -> str:
     if _label_value(word) == -1:
         cause = "the labels mix 0 with -1, and one of them may mean unknown"
     else:
-        cause = "a label is 0/1, -1/+1, true/false or yes/no, not a count, a score or multi-class"
+        cause = "a label is 0/1, -1/+1, true/false, yes/no or x/blank, not a count or multi-class"
     return f"label {name!r} is {word[:30]!r} in {table.place(row)}, but {cause}"
 
 

@@ -10,18 +10,22 @@ from scipy import sparse
 from mlrepro.arrays import Matrix, dense, tidy
 from mlrepro.datasets import limits
 from mlrepro.datasets.dataset import Dataset
-from mlrepro.datasets.formats.cells import to_number
 from mlrepro.datasets.formats.files import uncompressed_name
+from mlrepro.datasets.formats.numbers import to_number
 from mlrepro.datasets.formats.table import Table
 from mlrepro.datasets.identifiers import identifier_features
-from mlrepro.datasets.labels import read_label_columns, read_tags
+from mlrepro.datasets.labels import read_label_columns
 from mlrepro.datasets.options import ReadOptions
 from mlrepro.datasets.reading import faults_of, finite_features, read_table
-from mlrepro.datasets.words import MISSING, TRUTH, fold, listed
+from mlrepro.datasets.tags import read_tags
+from mlrepro.datasets.text import with_terms
+from mlrepro.datasets.words import MISSING, TICKS, TRUTH, are_ticks, are_yes_or_no, fold, listed
 
 
 def read_like(train: Dataset, path: str | Path, *, labelled: bool, **options: Any) -> Dataset:
     r"""Read test rows or new rows, matching columns by name. Unlabelled, ``Y`` has no columns.
+
+    Each column's decimal mark, unit, categories and terms are those of ``train``.
 
     Examples
     --------
@@ -34,27 +38,30 @@ def read_like(train: Dataset, path: str | Path, *, labelled: bool, **options: An
     """
     path = Path(path).expanduser()
     with faults_of(path):
-        table = read_table(path, ReadOptions(**options))
+        table = read_table(path, ReadOptions(**options), [*train.plain_features, *train.text])
         label_columns = [train.tags[0]] if train.tags else train.label_names
         if table.absent_is_zero:
             table = _with_zero_columns(table, train.feature_names + label_columns)
-        features = _locate(table, train.feature_names)
-        X = _features(table, features, train)
+        plain, text = _locate(table, train.plain_features), _locate(table, list(train.text))
+        X, _, _ = with_terms(
+            _features(table, plain, train), train.plain_features, table, text, train
+        )
         if not labelled:
             Y = np.empty((len(table), 0), dtype=np.int64)
         elif train.tags:
             column = _locate(table, label_columns)[0]
-            Y, _ = read_tags(table, column, train.tags[1], train.label_names)
+            Y, _, _ = read_tags(table, column, train.tags[1], train.label_names)
         else:
             Y = read_label_columns(table, _locate(table, label_columns))
 
-    others = set(range(len(table.names))) - {*features, *map(table.locate, label_columns)}
+    others = set(range(len(table.names))) - {*plain, *text, *map(table.locate, label_columns)}
     expected = set(map(table.locate, train.identifiers))
     if extra := [table.names[j] for j in sorted(others - expected)]:
         table.notes.append(f"Columns that the training data lacks are not used: {listed(extra)}.")
     # Any other column may be what the user joins on, except a sparse file's unseen features.
     carried = {j for j in others if not sparse.issparse(table.values) or table.has_words(j)}
-    carried |= (others & expected) | set(_locate(table, identifier_features(train)))
+    carried |= {j for j in (*expected, *text) if j is not None}
+    carried |= set(_locate(table, identifier_features(train)))
     return replace(
         train,
         name=uncompressed_name(path).stem,
@@ -86,27 +93,38 @@ def _with_zero_columns(table: Table, names: list[str]) -> Table:
 
 
 def _features(table: Table, columns: list[int], train: Dataset) -> Matrix:
-    part = table.take(columns, nominal={columns[k] for k in train.categories})
+    worded = {
+        k for k, words in train.categories.items() if table.categories.get(columns[k]) != words
+    }
+    rest = [k for k in range(len(columns)) if k not in worded]
+    styles = {table.names[columns[k]]: style for k, style in train.styles.items()}
+    part = table.take([columns[k] for k in rest], styles=styles)
     table.notes += part.notes
-    worded = sorted({*train.categories, *part.categories})
-    if differing := [k for k in worded if part.categories.get(k) != train.categories.get(k)]:
-        limits.check_dense(len(table), len(columns), "matching its categories")
-        part.values = dense(part.values)
-        for k in differing:
-            part.values[:, k] = _recode(table, columns[k], train.categories.get(k))
     X = finite_features(part)
+    if worded := worded | ({rest[k] for k in part.categories} - train.categories.keys()):
+        limits.check_dense(len(table), len(columns), "matching its categories")
+        numbers, X = dense(X), np.empty((len(table), len(columns)))
+        X[:, rest] = numbers
+        for k in sorted(worded):
+            X[:, k] = _recode(table, columns[k], train.categories.get(k))
     if sparse.issparse(train.X):
         return tidy(sparse.csr_array(X))
     limits.check_dense(len(table), len(columns), "its features")
     return dense(X)
 
 
-def _recode(table: Table, column: int, categories: list[str] | None) -> list[float]:
+def _recode(table: Table, column: int, categories: list[str] | None) -> np.ndarray:
     """Give a column's words their codes in training. A numeric feature still takes yes and no."""
-    cells, name = table.text(column), table.names[column]
-    known = {_meaning(word): code for code, word in enumerate(categories or ["0", "1"])}
-    known |= {word: code for code, word in enumerate(categories or [])}
-    codes = {word: known.get(word, known.get(_meaning(word), np.nan)) for word in set(cells)}
+    cells, name, words = table.text(column), table.names[column], categories or ["0", "1"]
+    keys = [fold(word) for word in words]
+    known: dict[str, float] = {}
+    if are_ticks(keys) and not keys[0]:
+        known = {**TRUTH, **dict.fromkeys(TICKS, 1)}
+    elif are_yes_or_no(keys) and [TRUTH[key] for key in keys] == [0, 1]:
+        known = {**TRUTH}
+    known |= {key: code for code, key in enumerate(keys)}
+    exact = {word: code for code, word in enumerate(words)}
+    codes = {word: exact.get(word, known.get(fold(word), np.nan)) for word in set(cells)}
     new = sorted(w for w, code in codes.items() if np.isnan(code) and fold(w) not in MISSING)
     if new and categories is None:
         word = next((word for word in new if to_number(word) is None), new[0])
@@ -116,8 +134,7 @@ def _recode(table: Table, column: int, categories: list[str] | None) -> list[flo
         )
     if new:
         table.notes.append(f"New categories of {name!r} count as missing: {listed(new)}.")
-    return [codes[cell] for cell in cells]
-
-
-def _meaning(word: str) -> str | int:
-    return TRUTH.get(fold(word), fold(word))
+    recoded = np.array([codes[cell] for cell in cells], dtype=float)
+    if column in table.categories:  # ARFF tells a missing value from the category '?'
+        recoded[np.isnan(dense(table.values[:, [column]])).ravel()] = np.nan
+    return recoded

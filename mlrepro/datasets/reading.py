@@ -1,6 +1,6 @@
 """Reads a data file: recognises its format, then tells labels, identifiers and features apart."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,18 +14,21 @@ from mlrepro.datasets.dataset import Dataset
 from mlrepro.datasets.formats.arff import is_arff, read_arff
 from mlrepro.datasets.formats.delimited import read_delimited
 from mlrepro.datasets.formats.files import decode, read_bytes, uncompressed_name
+from mlrepro.datasets.formats.json_lines import is_json_lines, read_json_lines
 from mlrepro.datasets.formats.libsvm import is_libsvm, read_libsvm
 from mlrepro.datasets.formats.matlab import read_matlab
 from mlrepro.datasets.formats.table import Table
 from mlrepro.datasets.formats.workbook import read_workbook
-from mlrepro.datasets.identifiers import free_text_columns, index_columns
+from mlrepro.datasets.identifiers import free_text_columns, index_columns, is_prose, shares_words
 from mlrepro.datasets.labels import Labels
 from mlrepro.datasets.options import ReadOptions
+from mlrepro.datasets.tags import read_tags
+from mlrepro.datasets.text import with_terms
 from mlrepro.datasets.words import listed
 
 
 def read_dataset(path: str | Path, labels: Labels = None, **options: Any) -> Dataset:
-    r"""Read an ARFF, MATLAB, LIBSVM, delimited or xlsx file, plain or under gzip or bzip2.
+    r"""Read an ARFF, MATLAB, LIBSVM, delimited, JSON Lines or xlsx file, which may be compressed.
 
     ``labels`` is a list of column names, a count (3 for the first three columns, -3 for the last
     three), the name of one column of tags, or the path of a Mulan XML file. It can be left out if
@@ -49,28 +52,30 @@ def read_dataset(path: str | Path, labels: Labels = None, **options: Any) -> Dat
         return _assemble(uncompressed_name(path).stem, table, labels, settings)
 
 
-def read_table(path: Path, options: ReadOptions) -> Table:
+def read_table(path: Path, options: ReadOptions, expected: Sequence[str] = ()) -> Table:
     """Read every column. The content decides the format, since files are often misnamed."""
     content, suffix = read_bytes(path), uncompressed_name(path).suffix.lower()
     if not content:
         raise ValueError("it is empty")
     if content.startswith(b"PK\x03\x04"):
-        table = read_workbook(content, options)
+        table = read_workbook(content, options, expected)
     elif content.startswith(b"\xd0\xcf\x11\xe0"):
         raise ValueError("it is an old or password-protected workbook; save it as xlsx or CSV")
     elif suffix == ".mat" or content.startswith((b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT")):
         table = read_matlab(content, options.variables)
-    elif suffix in (".pkl", ".pickle", ".npy", ".parquet", ".json", ".jsonl", ".xml"):
+    elif suffix in (".pkl", ".pickle", ".npy", ".parquet", ".xml"):
         raise ValueError(f"{suffix} files are not read; save the data as CSV")
     else:
         text, notes = decode(content, options.encoding)
         del content
         if suffix == ".arff" or is_arff(text):
             table = read_arff(text)
+        elif suffix in (".json", ".jsonl", ".ndjson") or is_json_lines(text):
+            table = read_json_lines(text, options)
         elif is_libsvm(text) and not options.separator:
             table = read_libsvm(text)
         else:
-            table = read_delimited(text, options)
+            table = read_delimited(text, options, expected)
         table.notes += notes
     if not len(table):
         raise ValueError("it has no rows")
@@ -98,50 +103,83 @@ def finite_features(features: Table) -> Matrix:
 def _assemble(name: str, table: Table, labels: Labels, options: ReadOptions) -> Dataset:
     everything = set(range(len(table.names)))
     ignored, nominal = set(table.select(options.ignore)), set(table.select(options.nominal))
-    index = index_columns(table) - nominal
-    text = free_text_columns(table, everything - nominal)
+    text = set(table.select(options.text)) - ignored
+    index = index_columns(table) - nominal - text
+    free = free_text_columns(table, everything - nominal - text) - index
     # A column of tags looks like free text, so a count of one must be able to reach it.
-    skipped = ignored | index | (set() if str(labels) in ("1", "-1") else text)
+    skipped = ignored | index | text | (set() if str(labels) in ("1", "-1") else free)
     chosen, source = label_reader.choose_labels(table, labels, skipped)
     if table.labels and table.labels != chosen:
         table.notes.append(f"The labels are {source}, and not those of {table.label_source}.")
-    chosen = [j for j in chosen if j not in ignored]
-    if not chosen:
+    if not (chosen := [j for j in chosen if j not in ignored]):
         raise ValueError("--ignore leaves no label")
+    if both := _names(table, text & {*chosen, *nominal}):
+        raise ValueError(f"--text names {both}, which cannot be labels or categories as well")
+    Y, label_names, tags = _labels(table, chosen, options.tag_separator)
 
-    tags, label_names = None, [table.names[j] for j in chosen]
-    if len(chosen) == 1 and (options.tag_separator or not label_reader.is_binary(table, *chosen)):
-        separator = options.tag_separator or label_reader.find_tag_separator(table, *chosen)
-        Y, label_names = label_reader.read_tags(table, chosen[0], separator)
-        tags = table.names[chosen[0]], separator
-        source = f"the tags in column {tags[0]!r}"
-    else:
-        Y = label_reader.read_label_columns(table, chosen)
-    if table.absent_is_zero and len(Y) > 20 and (Y.sum(axis=1) == 1).all():
-        raise ValueError("every line has exactly one label, so it is multi-class")
-
-    identifiers = sorted((index | text) - ignored - set(chosen))
-    if identifiers:
-        names = listed([table.names[j] for j in identifiers])
-        table.notes.append(f"Left out as identifiers or free text, and not features: {names}.")
-    aside = sorted((ignored | index | text) - set(chosen))
-    if not (kept := sorted(everything - {*aside, *chosen})):
-        raise ValueError("no column is left as a feature; free text must first become numbers")
+    free -= {*ignored, *chosen}
+    plain = everything - ignored - index - free - text - set(chosen)
+    if not text:
+        text = _text_unasked(table, free, plain, nominal)
+    kept, aside = sorted(plain - text), sorted((ignored | index | free) - text - set(chosen))
+    if not (kept or text):
+        raise ValueError("no column is left as a feature; " + _why_none(table, free))
+    if identifiers := _names(table, set(aside) - ignored):
+        table.notes.append(
+            f"Left out as identifiers or free text, and not features: {identifiers}."
+        )
+    if unused := _names(table, (free | {j for j in plain - nominal if is_prose(table, j)}) - text):
+        table.notes.append(f"To learn from the words in {unused}, use --text.")
     is_users_choice = not (tags or table.labels or isinstance(labels, Path))
     if near := label_reader.lookalikes(table, chosen, kept, beside=is_users_choice):
         table.notes.append(f"Next to the labels, and like them, but features: {listed(near)}.")
     features = table.take(kept, nominal)
+    X, names, spans = with_terms(finite_features(features), features.names, table, sorted(text))
     return Dataset(
         name,
-        finite_features(features),
+        X,
         Y,
-        features.names,
+        names,
         label_names,
-        np.isin(np.arange(len(kept)), list(features.nominal)),
+        np.isin(np.arange(len(names)), list(features.nominal)),
         features.categories,
         {table.names[j]: list(table.text(j)) for j in aside},
-        source,
+        f"the tags in column {tags[0]!r}" if tags else source,
         table.notes + features.notes,
         tags,
         table.test_rows,
+        spans,
+        features.styles,
     )
+
+
+def _labels(
+    table: Table, chosen: list[int], separator: str | None
+) -> tuple[np.ndarray, list[str], tuple[str, str] | None]:
+    tags, names = None, [table.names[j] for j in chosen]
+    if len(chosen) == 1 and (separator or not label_reader.is_binary(table, *chosen)):
+        Y, names, separator = read_tags(table, chosen[0], separator)
+        tags = table.names[chosen[0]], separator
+    else:
+        Y = label_reader.read_label_columns(table, chosen)
+    if table.absent_is_zero and len(Y) > 20 and (Y.sum(axis=1) == 1).all():
+        raise ValueError("every line has exactly one label, so it is multi-class")
+    return Y, names, tags
+
+
+def _text_unasked(table: Table, free: set[int], plain: set[int], nominal: set[int]) -> set[int]:
+    """A file with nothing but text to learn from needs no option."""
+    if not all(j not in nominal and is_prose(table, j) for j in plain):
+        return set()
+    prose = plain | {j for j in free if is_prose(table, j)}
+    return prose or {j for j in free if shares_words(table, j)}
+
+
+def _why_none(table: Table, free: set[int]) -> str:
+    if free:
+        return f"no word recurs in {_names(table, free)}; to learn from it anyway, use --text"
+    return "all are labels, identifiers or ignored"
+
+
+def _names(table: Table, columns: set[int]) -> str:
+    return listed([table.names[j] for j in sorted(columns)])

@@ -13,8 +13,10 @@ def what_was_read(data: Dataset) -> list[str]:
     lines = [
         f"Rows: {len(data.Y):,}",
         f"Labels ({len(data.label_names):,}, {data.label_source}): {listed(data.label_names, 8)}",
-        f"Features ({len(data.feature_names):,}): {listed(data.feature_names, 8)}",
     ]
+    if plain := data.plain_features:
+        lines.append(f"Features ({len(plain):,}): {listed(plain, 8)}")
+    lines += [f"Text: {listed([name])}, with {len(at):,} terms" for name, at in data.text.items()]
     if nominal := _where(data.nominal, data.feature_names):
         lines.append(f"Features that are categories ({len(nominal):,}): {listed(nominal, 8)}")
     if data.identifiers:

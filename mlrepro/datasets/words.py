@@ -1,11 +1,12 @@
 """How names and values are compared, so that another spelling of one is still the same."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 _NO = ("no", "n", "false", "f", "0", "falsch", "faux", "falso", "否")
 _YES = ("yes", "y", "true", "t", "1", "wahr", "vrai", "verdadero", "是")
 TRUTH = dict.fromkeys(_NO, 0) | dict.fromkeys(_YES, 1)
+TICKS = {"x", "×", "✓", "✔", "√"}
 
 BLANK = {"", "?"}
 # These are missing among numbers. Among words, "NA" may be Namibia and "none" an answer.
@@ -16,6 +17,18 @@ MISSING |= {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 def fold(word: str) -> str:
     """Drop the differences of letter case, spacing and Unicode form."""
     return " ".join(unicodedata.normalize("NFKC", word).split()).casefold()
+
+
+def are_yes_or_no(keys: Iterable[str]) -> bool:
+    """Whether folded words all mean yes or no. F beside N or Y does not: those are grades."""
+    found = set(keys)
+    return found <= TRUTH.keys() and not (found & {"t", "f"} and found & {"y", "n"})
+
+
+def are_ticks(keys: Iterable[str]) -> bool:
+    """Whether folded words are those of a column in which a mark means yes, and a blank no."""
+    marks = set(keys) - BLANK
+    return bool(marks) and marks <= TICKS
 
 
 def distinct_words(words: Sequence[str]) -> list[str]:

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from mlrepro.datasets import read_dataset
+from mlrepro.datasets import read_dataset, read_like
 
 CLEAN = """@relation 'toy: -C -2'
 @attribute size numeric
@@ -37,6 +37,11 @@ SAVED_AS = {
     "padding": HEADER + " 1.5 , red ,1,0,\n?, 'dark, 5% blue' ,1,1,\n-2,'red',0.0,0,",
     "double quotes": CLEAN.replace("'", '"'),
     "weights": CLEAN.replace("red,1,0", "red,1,0,{2.5}"),
+    "weights after a space": CLEAN.replace("red,1,0", "red,1,0 { 1e-3 }"),
+    "attribute weights": CLEAN.replace("numeric", "numeric {2}").replace("{0,1}", "{0,1} {0.5}"),
+    "tabs among commas": HEADER + "1.5\tred,1\t0\n?,\t'dark, 5% blue'\t1,1\n-2 red,0,0,",
+    "tabs in a declaration": CLEAN.replace("{red,", "{red\t"),
+    "lower-case option": CLEAN.replace("-C", "-c"),
     "sparse": HEADER + "{0 1.5, 2 1}\n{0 ?,1 'dark, 5% blue',3 1,2 1}, {2}\n-2,red,0,0",
     "gzip": gzip.compress(CLEAN.encode()),
     "bzip2": bz2.compress(CLEAN.encode()),
@@ -65,7 +70,7 @@ def test_a_sparse_row_leaves_out_the_first_category_whatever_its_code(write):
     assert (data.X.toarray().tolist(), data.Y.tolist()) == ([[3, 1], [0, 0]], [[0], [1]])
 
 
-@pytest.mark.parametrize("name", ["toy.arff", "toy-train.arff", "toy.arff.gz"])
+@pytest.mark.parametrize("name", ["toy.arff", "toy-train.arff", "toy_sparse.test.arff.gz"])
 def test_the_xml_beside_a_file_wins_over_a_stale_count(write, name):
     write("toy.xml", xml("b", "a"))
     data = read_dataset(write(name, CLEAN.replace("-C -2", "-C 2")))
@@ -98,6 +103,7 @@ def test_a_bad_xml_file_is_refused(write, content, cause):
     ("content", "cause"),
     [
         (CLEAN.replace(": -C -2", ""), "does not say which columns are labels.*--labels -2"),
+        (CLEAN.replace(": -C -2", "-weka.filters.Discretize -c 2"), "does not say"),
         (CLEAN + "1,red,1", "line 10 has 3 values for 4 attributes"),
         (CLEAN + "{0 1, 2", "line 10 has no closing brace"),
         (CLEAN + "{4 1}", "line 10 has an index outside 0 to 3"),
@@ -117,3 +123,15 @@ def test_a_bad_xml_file_is_refused(write, content, cause):
 def test_a_fault_is_named_with_its_place(write, content, cause):
     with pytest.raises(ValueError, match=f"^Cannot read toy.arff: .*{cause}"):
         read_dataset(write("toy.arff", content))
+
+
+@pytest.mark.parametrize("values", [["1", "01", "1.0"], ["nan", "inf", "2"], ["'?'", "''", "b"]])
+def test_each_declared_value_is_a_category_of_its_own(write, values):
+    def save(name, declared):
+        header = f"@relation '-C 1'\n@attribute a {{0,1}}\n@attribute x {{{','.join(declared)}}}"
+        return write(name, header + "\n@data\n" + "".join(f"1,{v}\n" for v in [*values, "?"]))
+
+    train = read_dataset(save("train.arff", values))
+    np.testing.assert_array_equal(train.X[:, 0], [0, 1, 2, np.nan])
+    new = read_like(train, save("new.arff", values[::-1]), labelled=False)
+    np.testing.assert_array_equal(new.X, train.X)

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from mlrepro.datasets import read_dataset, read_like
@@ -51,3 +52,58 @@ def test_libsvm_files_need_not_end_at_the_same_index(write):
 def test_a_file_that_does_not_match_is_refused(write, train, text, cause):
     with pytest.raises(ValueError, match=cause):
         read_like(train, write("new.csv", text), labelled=False)
+
+
+def one_column(write, known, new):
+    rows = "".join(f"{cell}\t{k % 2}\n" for k, cell in enumerate(known))
+    train = read_dataset(write("train.tsv", "x\ta\n" + rows), -1)
+    return read_like(train, write("new.tsv", f"x\n{new}\n"), labelled=False).X.item()
+
+
+@pytest.mark.parametrize(
+    ("known", "new", "value"),
+    [
+        (("1.500,5", "2"), "2.250", 2250),
+        (("1.500,5", "2"), "2,250", 2.25),
+        (("1,500.5", "2"), "2,250", 2250),
+        (("1,5", "2"), "2.5", 2.5),
+        (("1,5 kg", "2 kg"), "2.250kg", 2250),
+        (("40kg", "52kg"), "61", 61),
+        (("A", "F", "N"), "f", 1),
+        (("F", "M"), "no", np.nan),
+        (("F", "N"), "n", 1),
+        (("no", "yes"), "TRUE", 1),
+        (("1,200", "a", "b", "c", "d"), "1,200", 0),
+        (("NA", "DE"), "NA", 1),
+    ],
+)
+def test_one_new_cell_is_read_as_training_wrote_it(write, known, new, value):
+    np.testing.assert_equal(one_column(write, known, new), value)
+
+
+@pytest.mark.parametrize(
+    ("known", "new"),
+    [(("40kg", "52kg"), "90lb"), (("5%", "7%"), "0.05"), (("0.05", "0.07"), "5%")],
+)
+def test_another_unit_is_refused(write, known, new):
+    with pytest.raises(ValueError, match=f"line 2 has '{new}'.*the training data has"):
+        one_column(write, known, new)
+
+
+def test_a_new_file_that_shows_the_other_decimal_mark_is_refused_where_it_matters(write):
+    train = read_dataset(write("train.csv", "x;y;a\n1,5;2,5;1\n2;3;0\n"), -1)
+    with pytest.raises(ValueError, match="--decimal"):
+        read_like(train, write("new.csv", "x,y\n2.250,0.5\n"), labelled=False)
+
+
+def test_a_stored_number_needs_no_decimal_mark(write, tmp_path):
+    train = read_dataset(write("train.csv", "x;a\n1,5;1\n2;0\n"), -1)
+    pd.DataFrame({"x": [2.251]}).to_excel(tmp_path / "new.xlsx", index=False)
+    for path in (tmp_path / "new.xlsx", write("new.jsonl", '{"x": 2.251}')):
+        assert read_like(train, path, labelled=False).X.item() == 2.251
+
+
+def test_one_row_needs_no_evidence_of_its_header(write):
+    train = read_dataset(write("train.csv", "2019,city,t\n1,a,x;y\n2,b,y\n"), "t", header=1)
+    new = read_like(train, write("new.csv", "2019,city\n7,b\n"), labelled=False)
+    assert new.X.tolist() == [[7, 1]]

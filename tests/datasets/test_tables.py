@@ -36,6 +36,8 @@ def with_labels(no, yes):
 SAVED_AS = {
     "clean": CLEAN,
     **{code: CLEAN.encode(code) for code in ("utf-8-sig", "utf-16", "utf-16-be", "cp1252")},
+    **{code: CLEAN.encode(code) for code in ("utf-16-le", "utf-32", "utf-32-be")},
+    "utf-32-be with a mark": ("\ufeff" + CLEAN).encode("utf-32-be"),
     "old mac line ends": CLEAN.replace("\n", "\r"),
     "tabs": FRAME.to_csv(index=False, sep="\t"),
     "bars": FRAME.to_csv(index=False, sep="|"),
@@ -233,3 +235,67 @@ FAULTS = [
 def test_a_fault_is_named_with_its_place(write, content, labels, cause):
     with pytest.raises(ValueError, match=f"^Cannot read toy.csv: .*{cause}"):
         read_dataset(write("toy.csv", content), labels)
+
+
+def column(*cells):
+    return "x;a\n" + "".join(f"{cell};{k % 2}\n" for k, cell in enumerate(cells))
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (("40kg", "52 kg", "61KG", "0", ""), [40, 52, 61, 0, np.nan]),
+        (("-$3.10", "$-2", "($1,200.50)", "+$4"), [-3.1, -2, -1200.5, 4]),
+        (("−3,5°C", "12°C"), [-3.5, 12]),
+        (("80km/h", "50km/h"), [80, 50]),
+        (("R$ 1.200,50", "-R$ 3,00"), [1200.5, -3]),
+        (("USD 5", "7 USD"), [5, 7]),
+        ([f"{k}pt" for k in range(30)], range(30)),
+        (("0.125", "1.200"), [0.125, 1.2]),
+    ],
+)
+def test_numbers_as_people_type_them(write, cells, values):
+    data = read_dataset(write("toy.csv", column(*cells)), -1)
+    np.testing.assert_array_equal(data.X[:, 0], values)
+    assert not data.nominal.any()
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        (("40kg", "90lb"), "not every number there has that unit"),
+        (("500g", "2"), "not every number there has that unit"),
+        (("40kg", "heavy", "52kg"), "line 3 has 'heavy'"),
+        (("1.200", "850"), "1.2 or 1200.*--decimal"),
+    ],
+)
+def test_numbers_that_could_mean_two_things_are_refused(write, cells, cause):
+    with pytest.raises(ValueError, match=cause):
+        read_dataset(write("toy.csv", column(*cells)), -1)
+
+
+@pytest.mark.parametrize("cells", [("12A", "14F"), ("1st", "2nd"), ("2", "2a"), ("F", "N")])
+def test_codes_are_neither_measures_nor_answers(write, cells):
+    assert read_dataset(write("toy.csv", column(*cells)), -1).categories == {0: list(cells)}
+
+
+def test_other_columns_show_what_a_point_means(write):
+    data = read_dataset(write("toy.csv", "x;y;a\n1.200;2,5;1\n850;3;0\n"), -1)
+    assert data.X.tolist() == [[1200, 2.5], [850, 3]]
+
+
+def test_pounds_from_a_british_spreadsheet(write):
+    data = read_dataset(write("toy.csv", column("£4.20", "-£3.10").encode("cp1252")), -1)
+    assert data.X[:, 0].tolist() == [4.2, -3.1]
+
+
+def test_one_accent_far_down_a_file_decides_its_encoding(write):
+    text = column(*["Lyon"] * 20_000, "Besançon")
+    assert read_dataset(write("toy.csv", text.encode("cp1252")), -1).categories[0][0] == "Besançon"
+
+
+def test_an_encoding_that_cannot_be_guessed_can_be_named(write):
+    path = write("toy.csv", "длина,спорт\n2.5,1\n3,0\n".encode("utf-16-le"))
+    with pytest.raises(ValueError, match="--encoding"):
+        read_dataset(path, -1)
+    assert read_dataset(path, -1, encoding="utf-16-le").feature_names == ["длина"]

@@ -4,6 +4,7 @@ import math
 import re
 from array import array
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 import numpy as np
 from scipy import sparse
@@ -12,15 +13,15 @@ from mlrepro.arrays import Matrix
 from mlrepro.datasets import limits
 from mlrepro.datasets.formats.files import numbered_lines
 from mlrepro.datasets.formats.table import Table
-from mlrepro.datasets.words import TRUTH, fold
+from mlrepro.datasets.words import TRUTH, are_yes_or_no, fold
 
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
-_FIELD = re.compile(rf"\s*((?:{_QUOTED})\s*|[^,]*),")
+_FIELD = re.compile(rf"\s*+({_QUOTED}|[^,\t]*+)(?:\s*+,| *+\t)")
 _WORD = re.compile(rf"{_QUOTED}|[^\s,]+")
 _COMMENT = re.compile(rf"(?<![^\s,{{])(?:{_QUOTED})|(%.*)")
-_WEIGHT = re.compile(r",\s*\{[\d.\s]+\}$")
-_MEKA_COUNT = re.compile(r"(?<![\w-])-C\s*(-?\d+)")  # Weka's -c is another option
+_WEIGHT = re.compile(r"(?<=[,\s}])\{\s*[-+\d.eE]+\s*\}[,\s]*$")
+_MEKA_COUNT = re.compile(r"(?<![\w-])-C\s*(-?\d+)")
 
 Lines = Iterator[tuple[int, str]]
 Decoder = Callable[[str], float]
@@ -33,8 +34,10 @@ def is_arff(text: str) -> bool:
 
 def read_arff(text: str) -> Table:
     lines = ((n, kept) for n, line in numbered_lines(text) if (kept := _without_comment(line)))
-    relation, names, kinds = _read_header(lines)
+    relation, names, kinds, has_weights = _read_header(lines)
     table = Table(names, np.empty((0, len(names))))
+    if has_weights:
+        table.notes.append("The weights of attributes are ignored.")
     codes = {j: kind for j, kind in enumerate(kinds) if kind is not None}
     decoders = [_number if kind is None else kind.__getitem__ for kind in kinds]
     # A sparse row leaves out a nominal attribute's first category, whose code need not be 0.
@@ -43,7 +46,10 @@ def read_arff(text: str) -> Table:
     _read_rows(lines, table, decoders, omitted)
     table.nominal = set(codes)
     table.categories = {j: kind.words for j, kind in codes.items() if kind.words}
-    if (option := _MEKA_COUNT.search(relation)) and 0 < abs(count := int(option[1])) < len(names):
+    # Weka's filters append their own options to the relation, and their -c is another one.
+    own = relation.partition("weka.")[0].upper()
+    option = _MEKA_COUNT.search(relation) or _MEKA_COUNT.search(own)
+    if option and 0 < abs(count := int(option[1])) < len(names):
         columns = range(len(names))
         table.labels = list(columns[:count] if count > 0 else columns[count:])
         table.label_source = f"-C {count} in @relation"
@@ -51,49 +57,55 @@ def read_arff(text: str) -> Table:
 
 
 class _Codes(dict[str, float]):
-    """Maps the text of a nominal attribute to its code; with no declared values, learns them."""
+    """Maps the tokens of a nominal attribute to codes; with no declared values, learns them.
+
+    Values that are all different numbers are their own codes, and then `words` is empty.
+    """
 
     def __init__(self, declared: list[str] | None) -> None:
-        self.is_open = declared is None
-        self.words = list(dict.fromkeys(declared or []))
-        try:
-            self.update({word: _number(word) for word in self.words})
-            self.words = []
-        except ValueError:
-            if all(fold(word) in TRUTH for word in self.words):
-                self.words.sort(key=lambda word: TRUTH[fold(word)])
-            self.update({word: float(code) for code, word in enumerate(self.words)})
-        self.first = self[declared[0]] if declared else math.nan
-        self["?"] = self[""] = math.nan
+        super().__init__({"?": math.nan, "": math.nan})
+        self.is_open, self.words = declared is None, list(dict.fromkeys(declared or []))
+        if are_yes_or_no(map(fold, self.words)):
+            self.words.sort(key=lambda word: TRUTH[fold(word)])
+        self.known = {word: float(code) for code, word in enumerate(self.words)}
+        with suppress(ValueError):
+            numbers = {word: float(word) for word in self.words}
+            if len(set(filter(math.isfinite, numbers.values()))) == len(numbers):
+                self.known, self.words = numbers, []
+        self.first = self.known[declared[0]] if declared else math.nan
 
     def __missing__(self, token: str) -> float:
         word = _unquote(token)
-        if word in self:
-            code = self[word]
+        if word in self.known:
+            code = self.known[word]
         elif self.is_open:
-            code = self[word] = float(len(self.words))
+            code = self.known[word] = float(len(self.words))
             self.words.append(word)
+        elif word in ("?", ""):
+            code = math.nan
         elif self.words:
-            code = {fold(known): code for known, code in self.items()}[fold(word)]
-        elif (code := _number(word)) not in self.values():
+            code = {fold(known): code for known, code in self.known.items()}[fold(word)]
+        elif (code := _number(word)) not in self.known.values():
             raise KeyError(word)
         self[token] = code
         return code
 
 
-def _read_header(lines: Lines) -> tuple[str, list[str], list[_Codes | None]]:
-    relation = ""
+def _read_header(lines: Lines) -> tuple[str, list[str], list[_Codes | None], bool]:
+    relation, has_weights = "", False
     names: list[str] = []
     kinds: list[_Codes | None] = []
     for number, line in lines:
         keyword = line.split()[0].lower()
         if keyword == "@data" and names:
-            return relation, names, kinds
+            return relation, names, kinds, has_weights
         if keyword == "@relation":
             relation = line
         elif attribute := _ATTRIBUTE.match(line):
             names.append(_unquote(attribute[1]))
-            kinds.append(_kind(attribute[2], number))
+            declaration, is_weighted = _without_weight(attribute[2])
+            kinds.append(_kind(declaration, number))
+            has_weights |= is_weighted
         else:
             raise ValueError(f"line {number} should be an @attribute but starts {line[:30]!r}")
     raise ValueError("it ends before @data, so it seems to be cut off")
@@ -101,7 +113,9 @@ def _read_header(lines: Lines) -> tuple[str, list[str], list[_Codes | None]]:
 
 def _kind(declaration: str, number: int) -> _Codes | None:
     if declaration.startswith("{") and declaration.endswith("}"):
-        return _Codes([_unquote(word) for word in _fields(declaration[1:-1]) if word])
+        return _Codes(
+            [_unquote(word) for word in _fields(declaration[1:-1]) if word not in ("", "?")]
+        )
     if re.match(r"(numeric|real|integer)\b", declaration, re.IGNORECASE):
         return None
     if re.match(r"(string|date)\b", declaration, re.IGNORECASE):
@@ -119,8 +133,8 @@ def _read_rows(
     values, indices, ends, numbers = array("d"), array("i"), array("q", [0]), array("q")
     every_column, any_sparse, any_weight = array("i", range(width)), False, False
     for number, line in lines:
-        if line.endswith("}") and (weight := _WEIGHT.search(line, max(0, len(line) - 40))):
-            line, any_weight = line[: weight.start()].rstrip(), True
+        line, is_weighted = _without_weight(line)
+        any_weight |= is_weighted
         if is_sparse := line.startswith("{"):
             columns, tokens = _sparse_row(line, number, width)
         else:
@@ -155,10 +169,17 @@ def _read_rows(
         table.notes.append("The weights of rows are ignored.")
 
 
+def _without_weight(line: str) -> tuple[str, bool]:
+    weight = "}" in line[-5:] and _WEIGHT.search(line, max(0, len(line) - 40))
+    return (line[: weight.start()].rstrip().removesuffix(","), True) if weight else (line, False)
+
+
 def _dense_row(line: str, number: int, width: int) -> list[str]:
     tokens = _fields(line)
     while len(tokens) > width and not tokens[-1]:
         tokens.pop()
+    if (len(tokens) < width or not tokens[-1]) and len(words := _WORD.findall(line)) == width:
+        return words  # spaces part some of its values, and commas others
     if len(tokens) != width:
         raise ValueError(
             f"line {number} has {len(tokens)} values for {width} attributes, "
@@ -185,11 +206,12 @@ def _sparse_row(line: str, number: int, width: int) -> tuple[array, list[str]]:
 
 
 def _fields(line: str) -> list[str]:
-    """Split at commas or, as Weka also allows, at white space. Quotes stay on."""
+    """Split at commas and tabs or, if there is no comma, at any white space. Quotes stay on."""
     quoted = "'" in line or '"' in line
     if "," not in (re.sub(_QUOTED, "", line) if quoted else line):
         return _WORD.findall(line)
-    return [field.strip() for field in (_FIELD.findall(line + ",") if quoted else line.split(","))]
+    fields = _FIELD.findall(line + ",") if quoted or "\t" in line else line.split(",")
+    return [field.strip() for field in fields]
 
 
 def _without_comment(line: str) -> str:

@@ -1,8 +1,7 @@
 """Turns columns of text, as people type and spreadsheets export them, into numbers."""
 
 import math
-import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice, takewhile
@@ -10,49 +9,46 @@ from itertools import islice, takewhile
 import numpy as np
 import pandas as pd
 
+from mlrepro.datasets.formats.numbers import (
+    Exact,
+    NumberStyle,
+    is_measure,
+    is_value,
+    split_unit,
+    to_number,
+    without_sure_unit,
+)
 from mlrepro.datasets.formats.table import Table
-from mlrepro.datasets.words import BLANK, MISSING, TRUTH, distinct_words, fold
+from mlrepro.datasets.words import (
+    BLANK,
+    MISSING,
+    TRUTH,
+    are_ticks,
+    are_yes_or_no,
+    distinct_words,
+    fold,
+)
 
-_NUMBER = {
-    mark: re.compile(
-        rf"[-+]?(?:(?:[1-9]\d{{0,2}}(?:[{thousands} '’]\d{{3}})+|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)"
-        r"(?:e[-+]?\d+)?|[-+]?inf(?:inity)?"
-    )
-    for mark, thousands in (".,", ",.")
-}
-_UNIT = re.compile(r"^[$€£¥] ?|(?<=\d)(?: ?[$€£¥%]| [^\d\s]{1,5})$")
 _FEW_CODES = 10  # as in "2, 3, 4, more": a few whole numbers among words are categories too
-
-
-def to_number(word: str, mark: str = ".") -> float | None:
-    """Read a number with this decimal mark: NaN if it is missing, None if it is no number."""
-    word = fold(word).replace("−", "-")
-    if word in MISSING:
-        return math.nan
-    if word[0] + word[-1] == "()":  # an accountant's minus
-        word = "-" + word[1:-1]
-    if not _NUMBER[mark].fullmatch(word):
-        return None
-    return float(re.sub(rf"[^\w{mark}+-]", "", word).replace(",", "."))
-
-
-def is_value(word: str) -> bool:
-    """Whether a cell holds what no column would be named: a number, a yes or no, or nothing."""
-    return fold(word) in TRUTH or any(to_number(word, mark) is not None for mark in ".,")
 
 
 class _Column:
     """A column's distinct words, and the numbers they are with each decimal mark that fits."""
 
     def __init__(self, name: str, cells: Sequence[str]) -> None:
-        self.name, self.unit = name, ""
+        self.name, self.cells, self.unit = name, cells, ""
         self.codes, distinct = pd.factorize(np.array(cells, dtype=object))
         self.words: list[str] = distinct.tolist()
         self.readings = _readings(self.words)
-        units = (_UNIT.search(word) for word in self.words if fold(word) not in MISSING)
-        if not self.readings and len(found := {unit and unit[0].strip() for unit in units}) == 1:
-            self.unit = found.pop() or ""
-            self.readings = _readings([word.replace(self.unit, "") for word in self.words])
+        if not self.readings:
+            numbers, units = zip(*map(split_unit, self.words), strict=True)
+            if len(found := set(units) - {""}) == 1 and (readings := _readings(list(numbers))):
+                self.readings, self.unit = readings, found.pop()
+
+    def first_with(self, unit: str) -> int | None:
+        """The code of the first number that has this unit. Zero needs none, and is passed over."""
+        nonzero = np.flatnonzero(np.nan_to_num(next(iter(self.readings.values()))))
+        return next((k for k in nonzero.tolist() if split_unit(self.words[k])[1] == unit), None)
 
 
 @dataclass
@@ -61,6 +57,7 @@ class TextTable(Table):
 
     cells: list[Sequence[str]] = field(default_factory=list)
     decimal: str | None = None
+    separator: str = ""
 
     def text(self, column: int) -> Sequence[str]:
         return self.cells[column]
@@ -68,9 +65,19 @@ class TextTable(Table):
     def has_words(self, column: int) -> bool:
         """Numbers with a unit or a few slips among them do not count: ``take`` deals with those."""
         sample = list(islice(filter(None, self.cells[column]), 40))
-        return 4 * sum(is_value(_UNIT.sub("", cell)) for cell in sample) < len(sample)
+        if 4 * sum(map(is_value, sample[:10])) >= len(sample):  # most columns, and far faster
+            return False
+        parts = [split_unit(cell) for cell in sample]
+        has_one_unit = len({unit for _, unit in parts if unit}) == 1
+        bare = (number for number, _ in parts) if has_one_unit else map(without_sure_unit, sample)
+        return 4 * sum(map(is_value, bare)) < len(sample)
 
-    def take(self, columns: list[int], nominal: Collection[int] = ()) -> Table:
+    def take(
+        self,
+        columns: list[int],
+        nominal: Collection[int] = (),
+        styles: Mapping[str, NumberStyle] = {},
+    ) -> Table:
         names = [self.names[j] for j in columns]
         part = Table(names, np.empty((len(self), len(columns))), lines=self.lines)
         parsed = [_Column(self.names[j], self.cells[j]) for j in columns]
@@ -78,8 +85,16 @@ class TextTable(Table):
             mark for column in parsed if len(column.readings) == 1 for mark in column.readings
         }
         for k, (j, column) in enumerate(zip(columns, parsed, strict=True)):
+            learnt = styles.get(column.name)
+            if learnt and column.readings:
+                self._check_unit(column, learnt.unit)
+            elif column.unit and (j in nominal or column.first_with("") is not None):
+                column.readings = {}
             if column.readings:
-                values = self._numbers(column, proven)
+                mark = self._mark(column, proven, learnt.mark if learnt else "", part.notes)
+                values = column.readings[mark or "."]
+                if not isinstance(next(filter(None, column.cells), ""), Exact):
+                    part.styles[k] = NumberStyle(mark, column.unit)
                 if column.unit:
                     part.notes.append(f"The unit {column.unit!r} was dropped from {column.name!r}.")
             else:
@@ -91,35 +106,56 @@ class TextTable(Table):
             part.values[:, k] = values[column.codes]
         return part
 
-    def _numbers(self, column: _Column, proven: set[str]) -> np.ndarray:
-        """1,234 and 1.234 fit both marks; the other columns may show which one is meant."""
+    def _mark(self, column: _Column, proven: set[str], learnt: str, notes: list[str]) -> str:
+        """1,234 and 1.234 fit both marks. Training, or the other columns, may show which it is."""
         if len(column.readings) == 1:
-            return next(iter(column.readings.values()))
+            return next(iter(column.readings))
         point, comma = column.readings["."], column.readings[","]
+        shown = self.decimal or (next(iter(proven)) if len(proven) == 1 else "")
         if not (differs := (point != comma) & ~np.isnan(point)).any():
-            return point
+            return shown
+        if self.decimal or any(isinstance(cell, Exact) for cell in column.cells):
+            return self.decimal or "."
         word = column.words[differs.argmax()]
-        if self.decimal:
-            return column.readings[self.decimal]
-        if "," not in proven and (proven or "." in word):
-            return point
-        if proven == {","} and "," in word:
-            return comma
+        if learnt and (shown == learnt or not shown):
+            return learnt
+        if shown and not learnt and (shown == "." or "," in word or self.separator == ";"):
+            if shown not in word:
+                notes.append(f"As in other columns, {word!r} in {column.name!r} marks thousands.")
+            return shown
+        # Semicolons and euros come from places where a point marks thousands.
+        is_plain = "." in word and self.separator != ";" and column.unit not in ("€", "EUR")
+        if is_plain and not (proven or learnt):
+            return "."
         raise ValueError(
             f"{self._cell(column, differs.argmax())}, which could be {point[differs][0]:g} or "
             f"{comma[differs][0]:g}; give the decimal mark with --decimal"
         )
 
+    def _check_unit(self, column: _Column, learnt: str) -> None:
+        """A new row may leave the unit out, unless it is %: 0.45 could then be 45%, or 0.45%."""
+        odd = column.first_with(column.unit) if column.unit not in ("", learnt) else None
+        if odd is None and learnt == "%":
+            odd = column.first_with("")
+        if odd is not None:
+            theirs = f"the unit {learnt!r}" if learnt else "no unit"
+            raise ValueError(f"{self._cell(column, odd)}, but the training data has {theirs} there")
+
     def _refuse_words_among_numbers(self, column: _Column) -> None:
         """Read as categories, one slip of the keyboard would quietly ruin a numeric feature."""
         read = [[to_number(word, mark) for word in column.words] for mark in ".,"]
         best = min(read, key=lambda numbers: numbers.count(None))
-        bare = (to_number(_UNIT.sub("", word), ".,"[read.index(best)]) for word in column.words)
+        bare = [to_number(without_sure_unit(w), ".,"[read.index(best)]) for w in column.words]
         numbers = [n for n in bare if n is not None and not math.isnan(n)]
         are_codes = len(numbers) <= _FEW_CODES and all(n.is_integer() for n in numbers)
-        if not are_codes and 4 * len(numbers) >= len(best):
+        if 4 * len(numbers) < len(best):
+            return
+        units = [split_unit(word)[1] for word in column.words]
+        if not are_codes or (any(map(is_measure, units)) and bare.count(None) <= 1):
+            where = "among numbers" if None in bare else "but not every number there has that unit"
+            slip = bare.index(None) if None in bare else best.index(None)
             raise ValueError(
-                f"{self._cell(column, best.index(None))}, among numbers; correct it, "
+                f"{self._cell(column, slip)}, {where}; correct it, "
                 "or pass the column to --nominal or --ignore"
             )
 
@@ -129,10 +165,12 @@ class TextTable(Table):
 
 
 def _readings(words: list[str]) -> dict[str, np.ndarray]:
-    readings = {}
-    if "_" not in "".join(words):  # Python reads 1_2 as 12
+    readings, joined = {}, "".join(words)
+    if "_" not in joined:  # Python reads 1_2 as 12
         with suppress(ValueError):
             readings["."] = np.array(words, dtype=np.float64)  # most columns, and far faster
+            if "." not in joined:
+                readings[","] = readings["."]
     for mark in {".", ","} - readings.keys():
         numbers = list(takewhile(lambda n: n is not None, (to_number(w, mark) for w in words)))
         if len(numbers) == len(words):
@@ -143,7 +181,10 @@ def _readings(words: list[str]) -> dict[str, np.ndarray]:
 def _categories(column: _Column, notes: list[str]) -> tuple[np.ndarray, list[str]]:
     """Return the code of each of the column's words, and the text of each code."""
     keys = [fold(word) for word in column.words]
-    if all(key in TRUTH or key in MISSING for key in keys):
+    if are_ticks(keys):
+        ticks = [math.nan if key == "?" else bool(key) for key in keys]
+        return np.array(ticks, dtype=float), ["", max(column.words)]
+    if are_yes_or_no(set(keys) - MISSING):
         return np.array([TRUTH.get(key, math.nan) for key in keys]), ["no", "yes"]
     present = [word for word in column.words if word not in BLANK]
     categories = distinct_words(present)

@@ -3,25 +3,27 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from mlrepro.datasets import limits
 from mlrepro.datasets.formats.files import lines_of
-from mlrepro.datasets.formats.grid import Row, table_from_rows
+from mlrepro.datasets.formats.grid import Row, line_naming, table_from_rows
 from mlrepro.datasets.formats.table import Table
 from mlrepro.datasets.options import ReadOptions
 
 _SEPARATORS = "\t;|,"  # on a tie the first wins: commas also turn up in numbers and in tags
 _SPELT_OUT = {"tab": "\t", "\\t": "\t", "space": " "}
+_NO_SEPARATOR = "\x1f"  # for a single column, whose cells may hold any of the others
 _END = "\x00"  # no decoded text has it; if a quote is left open, it does not come out as a row
 
 
-def read_delimited(text: str, options: ReadOptions) -> Table:
+def read_delimited(text: str, options: ReadOptions, expected: Sequence[str] = ()) -> Table:
     separator = options.separator
     if hint := re.match(r'"?sep=(.)"?.*', text, re.IGNORECASE):  # a first line meant for Excel
         separator, text = separator or hint[1], text[hint.end() :]
-    separator = _SPELT_OUT.get(separator, separator) if separator else _find_separator(text)
+    separator = separator or _find_separator(text, expected)
+    separator = _SPELT_OUT.get(separator, separator)
     if len(separator) != 1 or separator in '"\r\n':
         raise ValueError(f"--separator must be one character, tab or space, not {separator!r}")
     limits.check_dense(text.count(separator), 1, "its cells")
@@ -32,7 +34,9 @@ def read_delimited(text: str, options: ReadOptions) -> Table:
     for number, cells in rows if separator == "\t" and '"' in text else []:
         if any("\t" in cell and "\n" in cell for cell in cells):
             raise ValueError(f"line {number} opens a quote that runs on into the rows below")
-    return table_from_rows(rows, options)
+    table = table_from_rows(rows, options, expected)
+    table.separator = separator
+    return table
 
 
 def _rows(text: str, separator: str) -> Iterator[Row]:
@@ -43,13 +47,18 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
     reader = csv.reader(chain(lines, [_END]), delimiter=separator, skipinitialspace=True)
     number = 1
     for row in reader:
-        if any(cells := [cell.strip() for cell in row]):
+        if any(cells := [cell.strip() for cell in row]) or (row and separator == _NO_SEPARATOR):
             yield number, cells
         number = reader.line_num + 1
 
 
-def _find_separator(text: str) -> str:
+def _find_separator(text: str, expected: Sequence[str]) -> str:
     """Choose what cuts the most of the first lines into one same number of cells."""
+    if len(expected) == 1 and line_naming(expected, islice(_rows(text, _NO_SEPARATOR), 1)):
+        return _NO_SEPARATOR
+    for separator in _SEPARATORS if expected else "":
+        if line_naming(expected, islice(_rows(text, separator), 1)):
+            return separator
 
     def agreeing_rows(separator: str) -> int:
         widths = Counter(len(cells) for _, cells in islice(_rows(text, separator), 60))

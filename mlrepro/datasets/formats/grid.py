@@ -2,25 +2,33 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from itertools import dropwhile
 
 import numpy as np
 
 from mlrepro.datasets import limits
-from mlrepro.datasets.formats.cells import TextTable, is_value
+from mlrepro.datasets.formats.cells import TextTable
+from mlrepro.datasets.formats.numbers import is_value
 from mlrepro.datasets.options import ReadOptions
 from mlrepro.datasets.words import TRUTH, fold
 
-Row = tuple[int, list[str]]  # a line's number and its stripped cells, of which some are not empty
+Row = tuple[int, list[str]]  # a line's number and its stripped cells
 INDEX_NAME = "(index)"  # for a first column with no name, as pandas and R write their row names
 _SAMPLE = 60
 
 
-def table_from_rows(rows: list[Row], options: ReadOptions) -> TextTable:
+def table_from_rows(
+    rows: list[Row], options: ReadOptions, expected: Sequence[str] = ()
+) -> TextTable:
+    """``expected`` are columns of the training data, by which even one row's header is found."""
     if not rows:
         raise ValueError("it is empty")
     notes = []
-    line = _find_header(rows[:_SAMPLE]) if options.header is None else options.header
+    line = options.header
+    if line is None and not (line := line_naming(expected, rows[:_SAMPLE])):
+        had_none = expected and all(re.fullmatch(r"column\d+", name) for name in expected)
+        line = 0 if had_none else _find_header(rows[:_SAMPLE])
     if line:
         if (names := dict(rows).get(line)) is None:
             raise ValueError(f"line {line} is blank or absent, so it cannot be the --header")
@@ -46,6 +54,12 @@ def table_from_rows(rows: list[Row], options: ReadOptions) -> TextTable:
             table.names.append(name or (f"column{j + 1}" if table.names else INDEX_NAME))
             table.cells.append(cells)
     return table
+
+
+def line_naming(names: Sequence[str], rows: Iterable[Row]) -> int:
+    """The number of the first line that has all these names; 0 if there is none."""
+    wanted = set(map(fold, names))
+    return next((n for n, cells in rows if wanted <= set(map(fold, cells))), 0) if wanted else 0
 
 
 def _find_header(rows: list[Row]) -> int:
@@ -108,5 +122,12 @@ def _filled(cells: list[str]) -> int:
 
 
 def _is_total(cells: list[str]) -> bool:
-    first = next(cell for cell in cells if cell)
-    return fold(first).rstrip(":") in ("total", "totals", "grand total", "sum", "合计", "总计")
+    first = next(filter(None, cells), "")
+    return len(cells) > 1 and fold(first).rstrip(":") in (
+        "total",
+        "totals",
+        "grand total",
+        "sum",
+        "合计",
+        "总计",
+    )

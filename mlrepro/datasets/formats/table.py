@@ -1,7 +1,7 @@
 """What every reader returns: all the columns of a file, before labels are told from features."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from mlrepro.arrays import Matrix, dense
+from mlrepro.datasets.formats.numbers import NumberStyle
 from mlrepro.datasets.words import fold, listed
 
 
@@ -28,6 +29,7 @@ class Table:
     notes: list[str] = field(default_factory=list)
     absent_is_zero: bool = False  # the format mentions a column only where it is not zero
     test_rows: np.ndarray | None = None  # only if the file comes in a training and a test half
+    styles: dict[int, NumberStyle] = field(default_factory=dict)  # of numbers that were text
 
     def __len__(self) -> int:
         return self.values.shape[0]
@@ -35,8 +37,16 @@ class Table:
     def place(self, row: int) -> str:
         return f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
 
-    def take(self, columns: list[int], nominal: Collection[int] = ()) -> "Table":
-        """Return these columns as numbers, numbered anew; those in ``nominal`` are categories."""
+    def take(
+        self,
+        columns: list[int],
+        nominal: Collection[int] = (),
+        styles: Mapping[str, NumberStyle] = {},
+    ) -> "Table":
+        """Return these columns as numbers, numbered anew; those in ``nominal`` are categories.
+
+        ``styles`` says, by a column's name, how the training data wrote its numbers.
+        """
         return Table(
             [self.names[j] for j in columns],
             self.values[:, columns],

@@ -4,16 +4,18 @@ import io
 import warnings
 import zipfile
 import zlib
+from collections.abc import Sequence
 from typing import Any
 
 from mlrepro.datasets import limits
 from mlrepro.datasets.formats.grid import Row, table_from_rows
+from mlrepro.datasets.formats.numbers import Exact
 from mlrepro.datasets.formats.table import Table
 from mlrepro.datasets.options import ReadOptions
 from mlrepro.datasets.words import fold, listed
 
 
-def read_workbook(content: bytes, options: ReadOptions) -> Table:
+def read_workbook(content: bytes, options: ReadOptions, expected: Sequence[str] = ()) -> Table:
     """Read the sheet that is named or, of several, the one with the widest table."""
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
@@ -39,7 +41,7 @@ def read_workbook(content: bytes, options: ReadOptions) -> Table:
     widest = [title for title, width in widths.items() if width == max(widths.values())]
     if len(widest) > 1:
         raise ValueError(f"the sheets {listed(widest)} all hold a table; choose one with --sheet")
-    table = table_from_rows(sheets[widest[0]], options)
+    table = table_from_rows(sheets[widest[0]], options, expected)
     if sum(map(bool, widths.values())) > 1:
         table.notes.append(f"The sheet {widest[0]!r} was read; for another, use --sheet.")
     return table
@@ -76,6 +78,6 @@ def _rows(sheet: Any, decimal: str) -> list[Row]:
 
 
 def _text(value: object, decimal: str) -> str:
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0").replace(".", decimal)
+    if type(value) in (float, int):
+        return Exact(repr(value).removesuffix(".0").replace(".", decimal))
     return "" if value is None else str(value).strip()

@@ -1,0 +1,94 @@
+"""One cell as a list of tags: as JSON, Python, NumPy, SQL or Stack Exchange write it, or typed."""
+
+import ast
+import csv
+import json
+import re
+import warnings
+from contextlib import suppress
+
+_QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
+_LITERAL = re.compile(r"""(?:np\.|numpy\.)?(?:array|list|set|frozenset)\(|[\[({].*(?:['"]|np\.)""")
+# NumPy prints no commas, and Python would join the strings into one.
+_BEFORE_GAP = re.compile(rf"""({_QUOTED}|[\w.]++(?!['"]))(\s*(?=['"])|\s+(?=[-.\w]))?""")
+_WRAPPER = re.compile(r"array|list|(frozen)?set|str_|bool_?|(u?int|float)\d+")
+_ANGLED = re.compile(r"(?:<[^<>]+>\s*)+")
+_NUMPY_NUMBERS = re.compile(r"\[(?:\s*+(?:[-\d.]++|True|False))+\s*\]")
+_PAIRS = ("()", "[]", "{}")
+
+
+def parse_list(cell: str) -> list[str] | None:
+    """The items of a cell whose own syntax parts them; None if it needs a separator."""
+    if _ANGLED.fullmatch(cell):
+        return re.findall(r"<([^<>]+)>", cell)
+    if _NUMPY_NUMBERS.fullmatch(cell):
+        return cell[1:-1].split()
+    if cell in _PAIRS:
+        return []
+    if not _LITERAL.match(cell) or (value := _value(cell)) is None:
+        return None
+    return [_name(item) for item in (value if isinstance(value, list | tuple | set) else [value])]
+
+
+def split_list(cell: str, separator: str) -> list[str]:
+    """Split at `separator`, within any outer brackets and outside double quotes."""
+    inner = without_brackets(cell)
+    if len(separator) == 1 and '"' in inner and separator != '"':
+        parts = next(
+            csv.reader([inner.replace("\n", " ")], delimiter=separator, skipinitialspace=True)
+        )
+        parts = parts if inner.count('"') % 2 == 0 else inner.split(separator)
+    else:
+        parts = inner.split(separator)
+    stripped = (part.strip() for part in parts)
+    return [part[1:-1] if re.fullmatch(r"'.*'|\".*\"", part) else part for part in stripped]
+
+
+def without_brackets(cell: str) -> str:
+    """`cell` less a pair of brackets that holds all of it: [a, b], but not (a); (b)."""
+    opening, closing = cell[:1], cell[-1:]
+    if opening + closing not in _PAIRS:
+        return cell
+    inner = cell[1:-1]
+    return cell if 0 <= inner.find(closing) < inner.find(opening) else inner
+
+
+def is_balanced(text: str) -> bool:
+    is_paired = all(text.count(pair[0]) == text.count(pair[1]) for pair in _PAIRS)
+    return is_paired and text.count('"') % 2 == 0
+
+
+def _value(cell: str) -> object:
+    with suppress(ValueError):
+        return json.loads(cell, parse_float=str)
+    source = _BEFORE_GAP.sub(lambda m: m[1] + ("" if m[2] is None else ","), cell)
+    with (
+        suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError),
+        warnings.catch_warnings(action="ignore"),  # about backslashes
+    ):
+        return ast.literal_eval(_Unwrap().visit(ast.parse(source, mode="eval")))
+    return None
+
+
+class _Unwrap(ast.NodeTransformer):
+    """np.str_('a') becomes 'a', and array([1], dtype=int8) becomes [1]. Nothing is called."""
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        if not _WRAPPER.fullmatch(getattr(node.func, "attr", getattr(node.func, "id", ""))):
+            return node
+        return self.visit(node.args[0]) if node.args else ast.List([])
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        return ast.Constant(None) if node.id.lower() in ("nan", "null") else node
+
+
+def _name(item: object) -> str:
+    if isinstance(item, dict):
+        item = {str(key).lower(): value for key, value in item.items()}.get("name")
+    if isinstance(item, bytes):
+        return item.decode(errors="replace")
+    if item is ...:
+        return "..."
+    if not isinstance(item, str | int | float) or item != item:
+        raise ValueError("but an item of a list must be a tag, or an object with a name")
+    return str(item).encode(errors="replace").decode()

@@ -1,0 +1,139 @@
+"""One column of tags, as labels."""
+
+import re
+
+import numpy as np
+
+from mlrepro.datasets import limits
+from mlrepro.datasets.formats.lists import is_balanced, parse_list, split_list, without_brackets
+from mlrepro.datasets.formats.table import Table
+from mlrepro.datasets.words import distinct_words, fold, listed
+
+#: Stands for the separator if each cell is a list with a 0 or a 1 for every label.
+ONE_HOT = "lists of 0 and 1"
+_FLAG = re.compile(r"(?P<yes>\+?1(\.0*)?|true)|0(\.0*)?|-1(\.0*)?|false", re.IGNORECASE)
+_SCORE = re.compile(r"-?[01]?\.\d+(e-\d+)?|[01]\.?")
+
+
+def read_tags(
+    table: Table, column: int, separator: str | None, names: list[str] | None = None
+) -> tuple[np.ndarray, list[str], str]:
+    """Make a label of each tag or, if given, of each of ``names``. Also return the separator."""
+    cells, texts = _Cells(table, column), table.text(column)
+    lists = {cell: cells.parsed(cell) for cell in dict.fromkeys(texts)}
+    typed = [cell for cell, items in lists.items() if items is None]
+    mark = separator or cells.find_separator(typed, has_lists=any(lists.values()))
+    tags = {
+        cell: cells.split(cell, mark, is_known=bool(separator)) if items is None else items
+        for cell, items in lists.items()
+    }
+    tags = {cell: list(filter(None, map(str.strip, items))) for cell, items in tags.items()}
+    cells.refuse_shortened(tags)
+    if mark == ONE_HOT or (names is None and cells.are_one_hot(tags)):
+        width = len(names or max(tags.values(), key=len))
+        names, mark = [f"y{k + 1}" for k in range(width)], ONE_HOT
+        tags = {cell: cells.flagged(cell, items, names) for cell, items in tags.items()}
+
+    found = distinct_words(list(dict.fromkeys(tag for items in tags.values() for tag in items)))
+    if not (names := names or found):
+        raise ValueError(f"column {table.names[column]!r} holds no tag")
+    limits.check_shape(len(texts), labels=len(names))
+    position = {fold(name): k for k, name in enumerate(names)}
+    if unknown := [tag for tag in found if fold(tag) not in position]:
+        table.notes.append(f"Tags that no training row has are left out: {listed(unknown)}.")
+    columns = {
+        cell: [position[key] for key in map(fold, items) if key in position]
+        for cell, items in tags.items()
+    }
+    Y = np.zeros((len(texts), len(names)), dtype=np.int64)
+    for row, cell in enumerate(texts):
+        Y[row, columns[cell]] = 1
+    return Y, names, mark
+
+
+class _Cells:
+    """The steps of reading a column of tags. Each refusal shows the cell and its place."""
+
+    def __init__(self, table: Table, column: int) -> None:
+        self.table, self.column, self.name = table, column, table.names[column]
+
+    def fault(self, cell: str, cause: str) -> ValueError:
+        place = self.table.place(self.table.text(self.column).index(cell))
+        shown = cell if len(cell) <= 80 else cell[:80] + "…"
+        return ValueError(f"{place} has {shown!r} in column {self.name!r}, {cause}")
+
+    def parsed(self, cell: str) -> list[str] | None:
+        if len(cell) > limits.MAX_TAG_CELL:
+            raise self.fault(cell, f"past the limit of {limits.MAX_TAG_CELL:,} characters")
+        if fold(cell) in ("?", "na", "n/a", "nan", "null", "#n/a", "<na>", "[nan]", "[null]"):
+            place = self.table.place(self.table.text(self.column).index(cell))
+            raise ValueError(
+                f"label {self.name!r} is missing in {place}; every label needs a value, and no tag "
+                "is an empty cell"
+            )
+        try:
+            limits.check_nesting(cell, "which")
+            return parse_list(cell)
+        except ValueError as error:
+            raise self.fault(cell, str(error)) from None
+
+    def find_separator(self, typed: list[str], has_lists: bool) -> str:
+        joined = re.sub(r'"[^"\n]*"', "", "\n".join(typed))
+        found = [mark for mark in ";|,；，、" if mark in joined]
+        if len(found) > 1:
+            raise ValueError(
+                f"column {self.name!r} has {listed(found)} in it; choose with --tag-separator"
+            )
+        if not (found or has_lists or not any(typed)):
+            for cell in typed:
+                self.split(cell, ",", is_known=False)
+            raise ValueError(
+                f"column {self.name!r} has one value in each row, such as "
+                f"{max(typed, key=len)[:40]!r}, so it is multi-class; if it does list tags, say "
+                "what separates them with --tag-separator"
+            )
+        return found[0] if found else ","
+
+    def split(self, cell: str, separator: str, is_known: bool) -> list[str]:
+        """With a known separator, a tag may have a lone bracket or quote of its own, as :) has."""
+        if separator == ONE_HOT:
+            return re.split(r"[\s,;|]+", without_brackets(cell))
+        parts = split_list(cell, " " if separator == "space" else separator)
+        is_list = cell.startswith(("[", "{", "('", '("'))
+        opened, closed = (any(part[end] == "'" for part in parts if part) for end in (0, -1))
+        is_cut = (opened or closed) if is_list else (opened and closed)
+        is_cut |= any("><" in part for part in parts)
+        is_own = is_known and not is_list and not is_balanced(cell)
+        if is_cut or not (is_own or all(map(is_balanced, parts))):
+            raise self.fault(
+                cell,
+                f"whose brackets or quotes are unbalanced once it is split at {separator!r}; "
+                "correct it, or give --tag-separator",
+            )
+        if is_list and any(re.match(r"""[\[{(]\s*['"]|\w+\(['"]|.*['"]\s*:""", p) for p in parts):
+            raise self.fault(cell, "which looks like a list, but is neither JSON nor Python")
+        return parts
+
+    def refuse_shortened(self, tags: dict[str, list[str]]) -> None:
+        for cell in (cell for cell, items in tags.items() if "..." in items and cell[0] in "[a"):
+            raise self.fault(cell, "which was shortened when it was printed")
+
+    def are_one_hot(self, tags: dict[str, list[str]]) -> bool:
+        """Numbers are tags, unless they are all 0 or 1 and either repeat or fill every row."""
+        rows = tags.values()
+        is_even = len({len(items) for items in rows if items}) == 1 and max(map(len, rows)) > 1
+        repeats = any(len(set(items)) < len(items) for items in rows)
+        if all(_FLAG.fullmatch(item) for items in rows for item in items):
+            return repeats or (is_even and all(rows))
+        if is_even and all(
+            _SCORE.fullmatch(i) or (repeats and i.isdigit()) for r in rows for i in r
+        ):
+            cell = next(c for c, items in tags.items() if not all(map(_FLAG.fullmatch, items)))
+            raise self.fault(cell, "which looks like counts or scores, and not like tags")
+        return False
+
+    def flagged(self, cell: str, items: list[str], names: list[str]) -> list[str]:
+        flags = [flag for item in items if (flag := _FLAG.fullmatch(item))]
+        if not len(flags) == len(items) == len(names):
+            raise self.fault(cell, f"but other rows have a 0 or 1 for each of {len(names)} labels")
+        return [name for name, flag in zip(names, flags, strict=True) if flag["yes"]]
