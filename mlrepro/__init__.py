@@ -6,6 +6,7 @@ from mlrepro import compat
 from mlrepro.datasets import Dataset, load_dataset, read_dataset
 from mlrepro.experiments.evaluation import evaluate
 from mlrepro.experiments.methods import Method
+from mlrepro.experiments.model import fit
 from mlrepro.experiments.prediction import predict
 from mlrepro.metrics import score_all, score_ranking
 from mlrepro.models import CFDL, LIFT, LLSFDL, MLBTC, MLSF, Blend, MLkNN, Thresholded
@@ -24,6 +25,7 @@ __all__ = [
     "Thresholded",
     "audit_row",
     "evaluate",
+    "fit",
     "load_dataset",
     "predict",
     "read_dataset",

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "data",
         nargs="+",
         metavar="DATA",
-        help="a benchmark's name, or a file: ARFF, MATLAB, LIBSVM, delimited text or xlsx",
+        help="a benchmark's name, or a file: ARFF, MATLAB, LIBSVM, CSV, JSON Lines or xlsx",
     )
     add(
         "--method",

@@ -1,10 +1,13 @@
 """Learn from one file, and write labels and scores for the rows of another."""
 
 import argparse
+import sys
+import warnings
 
 from mlrepro.commands.method_arguments import METHOD_HELP, add_tuning_arguments
 from mlrepro.commands.reading_arguments import add_reading_arguments, reading_arguments
-from mlrepro.experiments.prediction import DEFAULT_METHOD, predict
+from mlrepro.experiments.model import DEFAULT_METHOD
+from mlrepro.experiments.prediction import predict
 from mlrepro.experiments.splits import SEED
 
 
@@ -21,17 +24,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    table = predict(
-        args.train,
-        args.new,
-        method=args.method,
-        tune=args.tune,
-        metric=args.metric,
-        seed=args.seed,
-        out=args.out,
-        overwrite=args.overwrite,
-        **reading_arguments(args),
-    )
+    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
+        table = predict(
+            args.train,
+            args.new,
+            method=args.method,
+            tune=args.tune,
+            metric=args.metric,
+            seed=args.seed,
+            out=args.out,
+            overwrite=args.overwrite,
+            **reading_arguments(args),
+        )
     method = args.method or DEFAULT_METHOD
     print(f"\nWrote the labels that {method} gives {len(table):,} rows to {args.out}.")
+    for warning in caught:
+        print(f"Warning: {warning.message}", file=sys.stderr)
     return 0

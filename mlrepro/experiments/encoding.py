@@ -1,36 +1,91 @@
 """Making a user's raw features usable. Every step learns from the training rows alone."""
 
+from typing import Any, Self
+
 import numpy as np
 from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import ColumnTransformer
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.impute import SimpleImputer
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
-from mlrepro.arrays import dense
+from mlrepro.arrays import Matrix, dense
 from mlrepro.datasets import Dataset
+from mlrepro.models import Scaler
+
+MOST_TERMS = 30_000
+
+
+class TermWeights(TransformerMixin, BaseEstimator):
+    """TF-IDF of the terms that most training rows have. Other terms get no column."""
+
+    def fit(self, X: Matrix, y: Any = None) -> Self:
+        rows_with = (X != 0).sum(axis=0)
+        commonest = np.argsort(-rows_with, kind="stable")[:MOST_TERMS]
+        self.kept_ = np.sort(commonest[: max(1, np.count_nonzero(rows_with))])
+        self.tfidf_ = TfidfTransformer(sublinear_tf=True).fit(X[:, self.kept_])
+        return self
+
+    def transform(self, X: Matrix) -> Matrix:
+        return self.tfidf_.transform(X[:, self.kept_])
 
 
 def make_encoder(data: Dataset) -> ColumnTransformer:
-    """Fill gaps with the mean, and give each category a 0/1 column.
+    """Fill gaps with the mean, give each category a 0/1 column, and weight the terms of texts.
 
     A missing category gets a column of its own; one that training never saw gets none.
     """
-    coded = coded_columns(data)
-    impute = SimpleImputer(keep_empty_features=True)
+    coded = coded_columns(data)[: len(data.plain_features)]
+    numbers = SimpleImputer(keep_empty_features=True)
+    if data.text:  # a year or a price would drown the terms, whose weights are below 1
+        numbers = make_pipeline(numbers, Scaler("min-max"))
     one_hot = make_pipeline(FunctionTransformer(dense), OneHotEncoder(handle_unknown="ignore"))
     return ColumnTransformer(
         [
-            ("numbers", impute, np.flatnonzero(~coded)),
+            ("numbers", numbers, np.flatnonzero(~coded)),
             ("categories", one_hot, np.flatnonzero(coded)),
+            *(
+                (f"text {k}", TermWeights(), slice(span.start, span.stop))
+                for k, span in enumerate(data.text.values())
+            ),
         ],
         sparse_threshold=1.0,
     )
 
 
+def encoded_names(prepare: Any, data: Dataset) -> list[str]:
+    """The name of each column that a fitted preparation puts out, in the user's own words."""
+    encoder, names = prepare[0] if isinstance(prepare, Pipeline) else prepare, data.feature_names
+    if not isinstance(encoder, ColumnTransformer):
+        return list(names)
+    (_, _, numbers), (_, one_hot, coded), *texts = encoder.transformers_
+    found = [names[j] for j in numbers]
+    for j, codes in zip(coded, one_hot[-1].categories_ if len(coded) else [], strict=True):
+        found += [f"{names[j]} = {_category(data, j, code)}" for code in codes]
+    for _, weights, span in texts:
+        found += [names[span.start + k] for k in weights.kept_]
+    return found
+
+
+def _category(data: Dataset, column: int, code: float) -> str:
+    if np.isnan(code):
+        return "(missing)"
+    return data.categories[column][int(code)] if column in data.categories else f"{code:.16g}"
+
+
+def encoded_width(data: Dataset) -> int:
+    """The most columns that encoding can give."""
+    coded = coded_columns(data)
+    categories = sum(len(np.unique(column)) for column in dense(data.X[:, coded]).T)
+    terms = sum(min(len(span), MOST_TERMS) for span in data.text.values())
+    return len(data.plain_features) - int(coded.sum()) + categories + terms
+
+
 def needs_encoding(data: Dataset) -> bool:
     values = data.X.data if sparse.issparse(data.X) else data.X
-    return bool(np.isnan(values).any() or coded_columns(data).any())
+    return bool(data.text or np.isnan(values).any() or coded_columns(data).any())
 
 
 def coded_columns(data: Dataset) -> np.ndarray:

@@ -9,12 +9,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-import numpy as np
 from sklearn.base import clone
 
-from mlrepro.arrays import dense
 from mlrepro.datasets import Dataset, limits
-from mlrepro.experiments.encoding import coded_columns
+from mlrepro.experiments.encoding import coded_columns, encoded_width
 from mlrepro.experiments.methods import METHODS, Method
 from mlrepro.experiments.procedure import Procedure
 from mlrepro.experiments.tuning import DEFAULT_METRICS, SEARCHES
@@ -52,8 +50,7 @@ class Entrant(NamedTuple):
         coded, what = coded_columns(data), f"On {data.name!r}, {self.name}"
         try:
             limits.check_dense(len(data.Y), int(coded.sum()), what)
-            categories = sum(len(np.unique(column)) for column in dense(data.X[:, coded]).T)
-            for shape in self.method.footprint(int((~coded).sum()) + categories, data.Y):
+            for shape in self.method.footprint(encoded_width(data), data.Y):
                 limits.check_dense(*shape, what)
         except ValueError as error:
             raise ValueError(f"{error}; choose another --method.") from None

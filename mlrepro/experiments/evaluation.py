@@ -13,7 +13,7 @@ from mlrepro.experiments.encoding import make_encoder, needs_encoding
 from mlrepro.experiments.entrants import Entrant, check_tuning, enter_all
 from mlrepro.experiments.inputs import Input, Source, read_inputs, with_test
 from mlrepro.experiments.jobs import Job, Task, benchmark_seed, format_setting
-from mlrepro.experiments.notes import notes_on_run, on_empty_rows
+from mlrepro.experiments.notes import notes_on_run, on_empty_rows, on_idle_methods
 from mlrepro.experiments.outcome import Evaluation, Request
 from mlrepro.experiments.output import check_reports, write_reports
 from mlrepro.experiments.runner import count_cores, run_tasks
@@ -122,7 +122,8 @@ def evaluate(
         title="fits" if verbose else None,
     )
     run.failures |= refused
-    later = notes_on_run(run, entrants, tune) + on_empty_rows(inputs, skip_empty_rows)
+    later = notes_on_run(run, entrants, tune) + on_idle_methods(run, inputs)
+    later += on_empty_rows(inputs, skip_empty_rows)
     if verbose:
         print(*(f"Note: {note}\n" for note in later), sep="", end="")
     elif run.failures:
@@ -155,7 +156,7 @@ def _plan(
         encoder = make_encoder(data) if not is_benchmark and needs_encoding(data) else None
         for entrant in entrants.values():
             procedure = entrant.procedure(encoder, tune, metric)
-            procedure = replace(procedure, skip_empty_rows=skip_empty_rows)
+            procedure = replace(procedure, skip_empty_rows=skip_empty_rows, explains=True)
             searched = {"search": tune} if procedure.grid else {}
             setting = format_setting(searched | entrant.serving(metric))
             jobs = [Job(name, entrant.name, split, setting) for split in range(len(parts[name]))]

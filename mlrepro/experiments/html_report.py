@@ -47,4 +47,5 @@ def _section(found: Evaluation, name: str) -> dict[str, Any]:
         "method_plot": data_address(found.plot_scores(name)),
         "methods": labels["method"].unique(),
         "labels": list(islice(by_label, MOST_LABELS)),
+        "reasons": {job.method: of for job, of in found.reasons.items() if job.dataset == name},
     }

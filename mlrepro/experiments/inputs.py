@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -102,8 +103,10 @@ class MissingInput(FileNotFoundError, ValueError):
 
 
 def read_second(train: Dataset, source: Source, labelled: bool, options: dict[str, Any]) -> Dataset:
-    if not isinstance(source, Dataset):
+    if isinstance(source, str | PathLike):
         return read_like(train, source, labelled=labelled, **options)
+    if not isinstance(source, Dataset):
+        raise ValueError(f"New rows are a path or a Dataset; not {type(source).__name__}.")
     same = (source.feature_names, source.categories) == (train.feature_names, train.categories)
     if not same or (labelled and source.label_names != train.label_names):
         raise ValueError(f"{source.name} has other columns than {train.name}; use read_like.")

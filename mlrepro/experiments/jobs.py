@@ -61,11 +61,15 @@ KEY = list(Job._fields)
 
 @dataclass
 class Result:
-    """A job's columns, and the counts for each row and label from which its metrics came."""
+    """A job's columns, and the counts for each row and label from which its metrics came.
+
+    `reasons` has each label's strongest "features" and "labels" with their weights, if any.
+    """
 
     columns: dict[str, Any]
     counts: dict[str, list] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    reasons: dict[str, dict[str, dict[str, float]]] = field(default_factory=dict)
 
 
 class Task(NamedTuple):

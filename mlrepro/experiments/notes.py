@@ -3,12 +3,16 @@
 from collections import Counter
 from collections.abc import Mapping
 
+import numpy as np
+
 from mlrepro.experiments.entrants import BASELINE, Entrant
 from mlrepro.experiments.inputs import Input
 from mlrepro.experiments.runner import Run
 from mlrepro.experiments.tuning import edges_reached
 from mlrepro.models.base import gives_scores
 from mlrepro.report.text import listed
+
+NEARLY_ALL = 0.9
 
 
 def notes_on_run(run: Run, entrants: Mapping[str, Entrant], tune: str | None) -> list[str]:
@@ -33,7 +37,7 @@ def notes_on_run(run: Run, entrants: Mapping[str, Entrant], tune: str | None) ->
 
 
 def on_empty_rows(inputs: Mapping[str, Input], are_skipped: bool) -> list[str]:
-    shares = {name: 1 - given.data.Y.any(axis=1).mean() for name, given in inputs.items()}
+    shares = {name: given.data.empty_share for name, given in inputs.items()}
     where = [f"{share:.1%} of {name}" for name, share in shares.items() if share]
     fate = (
         "They are left out of the ranking metrics."
@@ -42,6 +46,33 @@ def on_empty_rows(inputs: Mapping[str, Input], are_skipped: bool) -> list[str]:
         "them out of the ranking metrics."
     )
     return [f"Rows with no label are {listed(where)}. {fate}"] if where else []
+
+
+def on_empty_predictions(method: str, per_row: np.ndarray, empty_share: float) -> list[str]:
+    """`per_row` counts each row's predicted labels, and `empty_share` is that of the true ones."""
+    empty = np.count_nonzero(per_row == 0)
+    if empty < NEARLY_ALL * len(per_row) or empty <= empty_share * len(per_row):
+        return []
+    remedy = "" if method == "blend" else "--method blend learns its own cut. "
+    return [
+        f"{method} gave no label to {empty:,} of {len(per_row):,} rows, while "
+        f"{1 - empty_share:.0%} of the labelled rows have one. {remedy}If a column of text was "
+        "left out, name it with --text."
+    ]
+
+
+def on_idle_methods(run: Run, inputs: Mapping[str, Input]) -> list[str]:
+    """Methods that predict next to nothing."""
+    per_row: dict[tuple[str, str], list[int]] = {}
+    for job, done in run.results.items():
+        tp, fp, _ = done.counts["by_row"]
+        per_row.setdefault((job.dataset, job.method), []).extend(np.add(tp, fp))
+    return [
+        f"On {name}, {text}"
+        for (name, method), counts in per_row.items()
+        if method != BASELINE
+        for text in on_empty_predictions(method, np.array(counts), inputs[name].data.empty_share)
+    ]
 
 
 def _on_tuning(run: Run, entrants: Mapping[str, Entrant]) -> list[str]:

@@ -88,6 +88,7 @@ class Evaluation:
     resumed: int = 0
     counts: dict[Job, Counts] = field(default_factory=dict)
     request: Request = field(default_factory=Request)
+    reasons: dict[Job, dict] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -108,7 +109,10 @@ class Evaluation:
         labelled = {name: given.data for name, given in request.inputs.items()} | {data.name: data}
         tables = results.fillna({"chosen": ""}), _per_label(labelled, counts)
         failures = _failures(run.failures)
-        return cls(data, protocol, *tables, notes, failures, splits, run.resumed, counts, request)
+        reasons = {job: r.reasons for job, r in run.results.items() if r.reasons and not job.split}
+        return cls(
+            data, protocol, *tables, notes, failures, splits, run.resumed, counts, request, reasons
+        )
 
     @property
     def metric(self) -> str:

@@ -1,5 +1,6 @@
 """Labels new rows."""
 
+import warnings
 from dataclasses import replace
 from itertools import compress
 from pathlib import Path
@@ -10,22 +11,18 @@ import pandas as pd
 
 from mlrepro.datasets import Dataset
 from mlrepro.datasets.labels import Labels
-from mlrepro.experiments.encoding import make_encoder
-from mlrepro.experiments.entrants import check_tuning, enter
 from mlrepro.experiments.inputs import Source, read_inputs, read_second
-from mlrepro.experiments.jobs import format_setting
+from mlrepro.experiments.model import DEFAULT_METHOD, Model, checked_entrant, fit_entrant
+from mlrepro.experiments.notes import on_empty_predictions
 from mlrepro.experiments.output import check_free, write_csv
 from mlrepro.experiments.procedure import first_lines, recorded_warnings
 from mlrepro.experiments.splits import SEED
 from mlrepro.labels import as_label_matrix
 from mlrepro.models.base import gives_scores, label_scores
 
-DEFAULT_METHOD = "br"
-BLEND_HINT = f"The method is {DEFAULT_METHOD}, the default; --method blend usually scores better."
-
 
 def predict(
-    train: Source,
+    train: Source | Model,
     new: Source,
     labels: Labels = None,
     *,
@@ -38,12 +35,14 @@ def predict(
     verbose: bool = True,
     **options: Any,
 ) -> pd.DataFrame:
-    r"""Fit a method on all of ``train`` and label the rows of ``new``, matching columns by name.
+    r"""Label the rows of ``new``, matching its columns by name to those of ``train``.
 
-    The table has the identifier columns of ``new``, the ``row`` number from 1, the ``predicted``
-    labels as text, a 0/1 column for each label, and a ``score:`` column for each. If ``out`` names
-    a CSV file, it is written there too. ``labels`` and ``options`` are those of ``read_dataset``,
-    and ``method``, ``tune`` and ``metric`` those of ``evaluate``.
+    ``train`` is what `fit` returned; or data, which is then fitted with the arguments that `fit`
+    takes. The default method is "br"; we advise "blend".
+
+    The table has the identifier and text columns of ``new``, the ``row`` number from 1, the
+    ``predicted`` labels as text, a 0/1 column for each label, and a ``score:`` column for each. If
+    ``out`` names a CSV file, it is written there too. It warns if nearly all rows get no label.
 
     Examples
     --------
@@ -57,32 +56,38 @@ def predict(
     check_free(files, overwrite, inputs=(train, new))
     if files and files[0].suffix.lower() != ".csv":
         raise ValueError(f"Predictions are written as CSV, so --out must end in .csv, not {out}.")
-    entrant = enter(DEFAULT_METHOD if method is None else method)
-    check_tuning([entrant], tune, metric)
-    (given,) = read_inputs([train], labels, options).values()
-    known, unknown = given.data, read_second(given.data, new, False, options)
-    notes = [f"In {unknown.name!r}: {note}" for note in unknown.notes]
-    replace(given, notes=given.notes + notes).introduce(verbose)
-    entrant.check_size(known)
+    if isinstance(train, Model):
+        settled = {"labels": labels, "method": method, "tune": tune, "metric": metric}
+        for name in (name for name, value in settled.items() if value is not None):
+            raise ValueError(f"The model is fitted already, so give {name} to `fit` instead.")
+        model, unknown = train, read_second(train.layout, new, False, options)
+        notes = _notes_on(unknown)
+    else:
+        entrant = checked_entrant(method, tune, metric)
+        (given,) = read_inputs([train], labels, options).values()
+        unknown = read_second(given.data, new, False, options)  # before the fit, which may be long
+        replace(given, notes=given.notes + _notes_on(unknown)).introduce(verbose)
+        model = fit_entrant(entrant, given.data, tune, metric, seed, verbose)
+        hint = f"The method is {DEFAULT_METHOD}, the default; --method blend usually scores better."
+        notes = [hint] if method is None else []
 
-    fitted = entrant.procedure(make_encoder(known), tune, metric).fit(known.X, known.Y, seed)
-    with recorded_warnings() as later:
-        X = fitted.prepare.transform(unknown.X)
-        Y = as_label_matrix(fitted.model.predict(X), "The prediction")
-        scores = label_scores(fitted.model, X) if gives_scores(fitted.model) else None
-    notes = [f"{entrant.name} warned: {text}" for text in first_lines(fitted.warnings + later)]
-    if tune:
-        notes.append(
-            f"Tuning chose {format_setting(fitted.chosen) or 'nothing, for want of a grid'}."
-        )
-    if method is None:
-        notes.append(BLEND_HINT)
+    with recorded_warnings() as caught:
+        X = model.prepare.transform(unknown.X)
+        Y = as_label_matrix(model.estimator.predict(X), "The prediction")
+        scores = label_scores(model.estimator, X) if gives_scores(model.estimator) else None
+    notes += [f"{model.method} warned: {text}" for text in first_lines(caught)]
     if verbose:
         print(*(f"Note: {note}\n" for note in notes), sep="", end="")
-    table = _as_table(unknown, known.label_names, Y, scores)
+    table = _as_table(unknown, model.label_names, Y, scores)
     for path in files:
         write_csv(path, table.round(6))
+    for text in on_empty_predictions(model.method, Y.sum(axis=1), model.empty_share):
+        warnings.warn(text, stacklevel=2)
     return table
+
+
+def _notes_on(new: Dataset) -> list[str]:
+    return [f"In {new.name!r}: {note}" for note in new.notes]
 
 
 def _as_table(

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from sklearn.utils import get_tags
 
 from mlrepro.arrays import Matrix, dense
 from mlrepro.datasets import Dataset, limits
+from mlrepro.experiments.encoding import encoded_names
 from mlrepro.experiments.jobs import Result, format_setting
 from mlrepro.experiments.methods import Grid, seeded
 from mlrepro.experiments.splits import Split
@@ -22,6 +24,8 @@ from mlrepro.experiments.tuning import DEFAULT_METRICS, tune
 from mlrepro.metrics import count, score_counts, score_ranking
 from mlrepro.models import Scaler
 from mlrepro.models.base import gives_scores, rounded_scores
+
+MOST_REASONS = 6
 
 
 class Fitted(NamedTuple):
@@ -40,6 +44,7 @@ class Procedure:
 
     `encoder` makes raw features usable. A `grid` is tuned by `search`, for the mean of `metrics`.
     `wrap` puts the whole pipeline inside another estimator, and `inspect` adds columns to a row.
+    If it `explains`, a result keeps the strongest weights of a model that can name them.
     """
 
     estimator: Any
@@ -51,6 +56,7 @@ class Procedure:
     skip_empty_rows: bool = False
     wrap: Callable[[Any], Any] | None = None
     inspect: Callable[[Fitted, Dataset, Split], dict[str, Any]] | None = None
+    explains: bool = False
 
     def __call__(self, data: Dataset, split: Split, seed: int) -> Result:
         """Fit on the training rows, and measure every metric on the test rows."""
@@ -74,6 +80,7 @@ class Procedure:
             columns,
             {"by_row": counts.by_row.tolist(), "by_label": counts.by_label.tolist()},
             first_lines(fitted.warnings + later),
+            _reasons(fitted, data) if self.explains else {},
         )
 
     def fit(self, X: Matrix, Y: np.ndarray, seed: int) -> Fitted:
@@ -98,6 +105,19 @@ class Procedure:
         if not _takes_sparse(self.estimator):
             steps.append(FunctionTransformer(_dense_within_limit))
         return make_pipeline(*steps) if len(steps) > 1 else (*steps, FunctionTransformer())[0]
+
+
+def _reasons(fitted: Fitted, data: Dataset) -> dict[str, dict[str, dict[str, float]]]:
+    if not (
+        hasattr(model := fitted.model, "specific_features") and hasattr(model, "dependent_labels")
+    ):
+        return {}
+    features = model.specific_features(encoded_names(fitted.prepare, data), data.label_names)
+    kinds = {"features": features, "labels": model.dependent_labels(data.label_names)}
+    return {
+        kind: {label: dict(islice(weights.items(), MOST_REASONS)) for label, weights in of.items()}
+        for kind, of in kinds.items()
+    }
 
 
 def _takes_sparse(estimator: Any) -> bool:

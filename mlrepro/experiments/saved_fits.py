@@ -29,9 +29,10 @@ def fit_paths(
 
 
 def data_fingerprint(data: Dataset) -> str:
-    """A hash of the features and labels."""
+    """A hash of the features and labels, and of their names, which a result may quote."""
     X: Matrix = data.X.tocsr() if sparse.issparse(data.X) else np.asarray(data.X)
-    return _digest(X.shape, data.Y, *((X.data, X.indices, X.indptr) if sparse.issparse(X) else [X]))
+    arrays = (X.data, X.indices, X.indptr) if sparse.issparse(X) else [X]
+    return _digest(X.shape, data.Y, data.feature_names, data.label_names, data.categories, *arrays)
 
 
 def _digest(*parts: object) -> str:
