@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
+LOCK ?= requirements.lock
 BIN = $(VENV)/bin
 
-.PHONY: reproduce verify test lint site lab notebooks assignments benchmarks lock
+.PHONY: reproduce verify test test-lowest lint site lab notebooks assignments benchmarks lock
 
 reproduce: $(VENV)/.core  ## Recompute the quick subset, and execute every notebook
 	$(BIN)/mlrepro reproduce
@@ -12,6 +13,9 @@ verify: $(VENV)/.core  ## Recompute every row; it resumes
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
+
+test-lowest:  ## The tests, on the oldest libraries that pyproject.toml allows; needs Python 3.11
+	$(MAKE) test VENV=.venv-lowest LOCK=requirements-lowest.lock
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -31,11 +35,12 @@ assignments: $(VENV)/.teach  ## Renew the student copies from instructor/
 	$(BIN)/python instructor/release.py
 
 benchmarks: $(VENV)/.dev
-	for name in engine mlbtc cfdl blend inner_solvers memory reading; do $(BIN)/python -m benchmarks.$$name || exit; done
+	for name in engine mlbtc cfdl blend text inner_solvers memory reading; do $(BIN)/python -m benchmarks.$$name || exit; done
 
+COMPILE = uv pip compile pyproject.toml --python-version 3.11 --no-header --no-annotate --quiet
 lock:  ## Needs uv; add UPGRADE=--upgrade to move the pins
-	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
-		--no-header --no-annotate --quiet $(UPGRADE) -o requirements.lock
+	$(COMPILE) --all-extras --universal $(UPGRADE) -o requirements.lock
+	$(COMPILE) --extra dev --resolution lowest-direct --upgrade -o requirements-lowest.lock
 
 $(VENV)/created:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "mlrepro needs Python 3.11 or later; try make PYTHON=python3.11")'
@@ -43,6 +48,6 @@ $(VENV)/created:
 	@touch $@
 
 # A stamp file for each extra, so that a target installs only what it needs, and only once.
-$(VENV)/.%: pyproject.toml requirements.lock | $(VENV)/created
-	$(BIN)/python -m pip install --quiet -c requirements.lock -e '.$(if $(filter core,$*),,[$*])'
+$(VENV)/.%: pyproject.toml $(LOCK) | $(VENV)/created
+	$(BIN)/python -m pip install --quiet -c $(LOCK) -e '.$(if $(filter core,$*),,[$*])'
 	@touch $@ $(VENV)/.core $(if $(filter dev,$*),$(VENV)/.site $(VENV)/.teach)
