@@ -26,7 +26,7 @@ class Blend(DecisionClassifier):
 
     Each member scores the training rows as if it had not seen them. Those scores decide how much
     each member counts, and where to cut. Features need no scaling, as it applies
-    `FeatureWeighting` itself.
+    `FeatureWeighting` itself. It uses as many threads as NumPy does; `OMP_NUM_THREADS` limits them.
 
     Parameters
     ----------
@@ -87,7 +87,9 @@ class Blend(DecisionClassifier):
 
         def watch(items: Sequence[Any], what: str) -> Iterable[Any]:
             delay = max(0, quiet_until - time.monotonic())
-            return tqdm(items, f"Blend, {what}", leave=False, delay=delay, disable=not self.verbose)
+            return (
+                tqdm(items, f"Blend, {what}", leave=False, delay=delay) if self.verbose else items
+            )
 
         if len(Y) == 1:  # every label is constant, but each member needs a row to leave out
             X, Y = X[[0, 0]], Y[[0, 0]]

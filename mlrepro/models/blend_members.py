@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
+from joblib import Parallel, delayed
 from scipy import linalg, sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import euclidean_distances, manhattan_distances
@@ -15,6 +16,7 @@ from sklearn.utils import gen_batches
 
 from mlrepro.arrays import Matrix, dense
 from mlrepro.models.cfdl import CFDL
+from mlrepro.models.parts.parallel import allowed_threads
 
 #: Passes a loop's items through, and may show how far it has come.
 Watch: TypeAlias = Callable[[Sequence[Any], str], Iterable[Any]]
@@ -90,19 +92,27 @@ class TreeMember:
     def fit(self, X: Matrix, Y: np.ndarray, rng: np.random.Generator, watch: Watch) -> np.ndarray:
         (n, d), q, labels = X.shape, Y.shape[1], sparse.csr_array(Y, dtype=float)
         X, tried = X.astype(np.float32), max(int(d**0.5), min(d // 3, 50))
-        total, votes, self.trees = np.zeros(Y.shape), np.zeros((n, 1)), []
-        for _ in watch(range(TREES), "extra trees"):
+
+        def draw() -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
             seen, unseen = np.split(rng.permutation(n), [min(2 * n // 3, MOST_TREE_ROWS)])
             signs = np.eye(q) if q <= TREE_TARGETS else rng.choice([-1, 1], (q, TREE_TARGETS))
-            tree = ExtraTreeRegressor(
-                min_samples_split=6, max_features=tried, random_state=rng.integers(2**31)
-            )
+            return seen, unseen, signs, int(rng.integers(2**31))
+
+        def grow(seen: np.ndarray, unseen: np.ndarray, signs: np.ndarray, seed: int) -> tuple:
+            tree = ExtraTreeRegressor(min_samples_split=6, max_features=tried, random_state=seed)
             leaves = tree.fit(X[seen], labels[seen] @ signs).apply(X)
             cells = np.ones(len(seen)), (leaves[seen], seen)
             in_leaf = sparse.csr_array(cells, shape=(tree.tree_.node_count, n))
-            means = normalize(in_leaf, "l1") @ labels
+            return tree, normalize(in_leaf, "l1") @ labels, unseen, leaves[unseen]
+
+        threads = Parallel(allowed_threads(), backend="threading", return_as="generator")
+        grown = threads(delayed(grow)(*draw()) for _ in range(TREES))
+        total, votes, self.trees = np.zeros(Y.shape), np.zeros((n, 1)), []
+        for _, (tree, means, unseen, leaves) in zip(
+            watch(range(TREES), "trees"), grown, strict=True
+        ):
             self.trees.append((tree, means))
-            total[unseen] += dense(means[leaves[unseen]])
+            total[unseen] += dense(means[leaves])
             votes[unseen] += 1
         return total / votes.clip(1)
 

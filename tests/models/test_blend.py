@@ -71,6 +71,14 @@ def test_a_row_is_left_empty_only_if_training_rows_are():
     assert not Blend().fit(X[:90], Y[:90]).predict(X[TEST]).any(axis=1).all()
 
 
+def test_threads_do_not_change_the_trees(monkeypatch):
+    found = []
+    for threads in (1, 3):
+        monkeypatch.setattr(blend_members, "allowed_threads", lambda count=threads: count)
+        found.append(fitted("trees", X[:90], Y[:90])[1])
+    np.testing.assert_array_equal(*found)
+
+
 def test_five_rows():
     labels = np.array([[1, 0], [1, 0], [1, 0], [0, 1], [0, 1]])
     model = Blend().fit([[0], [1], [2], [8], [9]], labels)
@@ -103,7 +111,7 @@ def test_only_a_long_fit_shows_progress(monkeypatch, capsys):
     Blend(verbose=False).fit(X[:30], Y[:30])
     assert capsys.readouterr().err == ""
     Blend().fit(X[:30], Y[:30])
-    assert "Blend, extra trees" in capsys.readouterr().err
+    assert "Blend, trees" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("setting", [{"metric": "coverage"}, {"members": "svm"}, {"members": []}])

@@ -20,6 +20,11 @@ def one_thread() -> Iterator[None]:
         yield
 
 
+def allowed_threads() -> int:
+    """As many as the numerical libraries may use just now, so that one limit holds for all."""
+    return min((pool["num_threads"] for pool in _controller().info()), default=1)
+
+
 def _fit_part(function: Callable[..., Any], arguments: tuple) -> Any:
     with one_thread(), warnings.catch_warnings():
         # A capped MLP and k-means on repeated rows belong to the methods; they are no faults.
