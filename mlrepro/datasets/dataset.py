@@ -28,7 +28,8 @@ class Dataset:
 
     A column of text becomes a feature for each of its terms, which counts it. These come last, and
     ``text`` gives their range for each such column. ``styles`` keeps the decimal mark and the unit
-    of each column of numbers, so that new rows are read in the same way.
+    of each column of numbers, and ``separator`` and ``legacy_encoding`` those of the file, so that
+    new rows are read in the same way.
 
     Examples
     --------
@@ -51,6 +52,8 @@ class Dataset:
     test_rows: np.ndarray | None = None
     text: dict[str, range] = field(default_factory=dict)
     styles: dict[int, NumberStyle] = field(default_factory=dict)
+    separator: str = ""
+    legacy_encoding: str = ""
 
     def __post_init__(self) -> None:
         if isinstance(self.Y, np.ndarray) and self.Y.min(initial=0) < 0:

@@ -14,6 +14,7 @@ from mlrepro.datasets.text import terms
 from mlrepro.datasets.words import BLANK, fold
 
 _IDENTIFIER = re.compile(r"(.*[ _.-])?(id|uuid)|id[ _.-].*|index|idx|row|no\.?|nr\.?|#|编号|序号")
+_FILE_OR_CODE = re.compile(r"[!-~]*[\d_./@][!-~]+")
 _UNNAMED = re.compile(rf"{re.escape(INDEX_NAME)}|unnamed: 0(\.\d+)?")
 
 
@@ -61,9 +62,8 @@ def _sample_of_words(table: Table, column: int) -> list[set[str]]:
     if not table.has_words(column) or len(table.categories.get(column, range(6))) <= 5:
         return []
     cells = islice((cell for cell in dict.fromkeys(table.text(column)) if cell not in BLANK), 200)
-    return [
-        {term for term in terms(cell[:2000]) if not re.search(r"[\d…]", term)} for cell in cells
-    ]
+    sentences = (cell[:2000] for cell in cells if not _FILE_OR_CODE.fullmatch(cell[:200]))
+    return [{term for term in terms(cell) if not re.search(r"[\d…]", term)} for cell in sentences]
 
 
 def identifier_features(data: Dataset) -> list[str]:

@@ -11,11 +11,12 @@ from mlrepro.arrays import Matrix, dense, tidy
 from mlrepro.datasets import limits
 from mlrepro.datasets.dataset import Dataset
 from mlrepro.datasets.formats.files import uncompressed_name
+from mlrepro.datasets.formats.grid import INDEX_NAME
 from mlrepro.datasets.formats.numbers import to_number
 from mlrepro.datasets.formats.table import Table
 from mlrepro.datasets.identifiers import identifier_features
 from mlrepro.datasets.labels import read_label_columns
-from mlrepro.datasets.options import ReadOptions
+from mlrepro.datasets.options import Layout, ReadOptions
 from mlrepro.datasets.reading import faults_of, finite_features, read_table
 from mlrepro.datasets.tags import read_tags
 from mlrepro.datasets.text import with_terms
@@ -25,7 +26,7 @@ from mlrepro.datasets.words import MISSING, TICKS, TRUTH, are_ticks, are_yes_or_
 def read_like(train: Dataset, path: str | Path, *, labelled: bool, **options: Any) -> Dataset:
     r"""Read test rows or new rows, matching columns by name. Unlabelled, ``Y`` has no columns.
 
-    Each column's decimal mark, unit, categories and terms are those of ``train``.
+    The encoding, decimal marks, units, categories and terms are those of ``train``.
 
     Examples
     --------
@@ -37,8 +38,10 @@ def read_like(train: Dataset, path: str | Path, *, labelled: bool, **options: An
     [[90.0], [120.0]]
     """
     path = Path(path).expanduser()
+    names, has_row_names = [*train.plain_features, *train.text], INDEX_NAME in train.identifiers
+    layout = Layout(names, train.separator, train.legacy_encoding, has_row_names)
     with faults_of(path):
-        table = read_table(path, ReadOptions(**options), [*train.plain_features, *train.text])
+        table = read_table(path, ReadOptions(**options), layout)
         label_columns = [train.tags[0]] if train.tags else train.label_names
         if table.absent_is_zero:
             table = _with_zero_columns(table, train.feature_names + label_columns)

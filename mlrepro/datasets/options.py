@@ -1,8 +1,8 @@
-"""What a user can say about a file that does not say it itself."""
+"""What a user, or the training data, can say about a file that does not say it itself."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 
 def _option(metavar: str, text: str, **argument: Any) -> Any:
@@ -30,3 +30,15 @@ class ReadOptions:
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
             raise ValueError(f"--decimal must be '.' or ',', not {self.decimal!r}.")
+
+
+class Layout(NamedTuple):
+    """How the training file was laid out. A few new rows show too little to be guessed afresh."""
+
+    names: Sequence[str] = ()
+    separator: str = ""
+    legacy_encoding: str = ""
+    has_row_names: bool = False
+
+
+UNKNOWN = Layout()

@@ -1,6 +1,6 @@
 """Reads a data file: recognises its format, then tells labels, identifiers and features apart."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ from mlrepro.datasets.formats.table import Table
 from mlrepro.datasets.formats.workbook import read_workbook
 from mlrepro.datasets.identifiers import free_text_columns, index_columns, is_prose, shares_words
 from mlrepro.datasets.labels import Labels
-from mlrepro.datasets.options import ReadOptions
+from mlrepro.datasets.options import UNKNOWN, Layout, ReadOptions
 from mlrepro.datasets.tags import read_tags
 from mlrepro.datasets.text import with_terms
 from mlrepro.datasets.words import listed
@@ -52,7 +52,7 @@ def read_dataset(path: str | Path, labels: Labels = None, **options: Any) -> Dat
         return _assemble(uncompressed_name(path).stem, table, labels, settings)
 
 
-def read_table(path: Path, options: ReadOptions, expected: Sequence[str] = ()) -> Table:
+def read_table(path: Path, options: ReadOptions, expected: Layout = UNKNOWN) -> Table:
     """Read every column. The content decides the format, since files are often misnamed."""
     content, suffix = read_bytes(path), uncompressed_name(path).suffix.lower()
     if not content:
@@ -66,7 +66,7 @@ def read_table(path: Path, options: ReadOptions, expected: Sequence[str] = ()) -
     elif suffix in (".pkl", ".pickle", ".npy", ".parquet", ".xml"):
         raise ValueError(f"{suffix} files are not read; save the data as CSV")
     else:
-        text, notes = decode(content, options.encoding)
+        text, legacy = decode(content, options.encoding, expected.legacy_encoding)
         del content
         if suffix == ".arff" or is_arff(text):
             table = read_arff(text)
@@ -76,7 +76,11 @@ def read_table(path: Path, options: ReadOptions, expected: Sequence[str] = ()) -
             table = read_libsvm(text)
         else:
             table = read_delimited(text, options, expected)
-        table.notes += notes
+        table.legacy_encoding = legacy
+        if legacy and not options.encoding:
+            table.notes.append(
+                f"It is not UTF-8 and was read as {legacy}; if names look wrong, use --encoding."
+            )
     if not len(table):
         raise ValueError("it has no rows")
     table.rename_repeats()
@@ -150,6 +154,8 @@ def _assemble(name: str, table: Table, labels: Labels, options: ReadOptions) -> 
         table.test_rows,
         spans,
         features.styles,
+        table.separator,
+        table.legacy_encoding,
     )
 
 

@@ -11,8 +11,11 @@ from mlrepro.datasets.words import distinct_words, fold, listed
 
 #: Stands for the separator if each cell is a list with a 0 or a 1 for every label.
 ONE_HOT = "lists of 0 and 1"
-_FLAG = re.compile(r"(?P<yes>\+?1(\.0*)?|true)|0(\.0*)?|-1(\.0*)?|false", re.IGNORECASE)
-_SCORE = re.compile(r"-?[01]?\.\d+(e-\d+)?|[01]\.?")
+_FLAG = re.compile(r"(?P<yes>\+?1(\.0*)?|t|true|yes)|0(\.0*)?|-1(\.0*)?|f|false|no", re.IGNORECASE)
+_SCORE = re.compile(r"-?0?\.\d+|\d(\.\d+)?e-\d+|[01](\.0*)?")
+_OPENS_A_LIST = re.compile(r"""[\[{(]\s*['"{\[]|[\[{][^\]})]*$""")
+_BRACKETED = re.compile(r"[\[{(][^\[\]{}()]*+[\]})]")
+_MISSING = {"?", "-", "na", "n/a", "nan", "null", "#n/a", "<na>", "\\n", "[nan]", "[null]"}
 
 
 def read_tags(
@@ -23,13 +26,17 @@ def read_tags(
     lists = {cell: cells.parsed(cell) for cell in dict.fromkeys(texts)}
     typed = [cell for cell, items in lists.items() if items is None]
     mark = separator or cells.find_separator(typed, has_lists=any(lists.values()))
-    tags = {
-        cell: cells.split(cell, mark, is_known=bool(separator)) if items is None else items
-        for cell, items in lists.items()
-    }
+    # [WIP] among other tags is a tag, but a list of one where all cells are in brackets.
+    are_lists = any(lists.values()) or all(without_brackets(cell) != cell for cell in typed if cell)
+    tags = {cell: items for cell, items in lists.items() if items is not None}
+    for cell in typed:
+        is_list = (are_lists and cell not in (names or ())) or mark in cell
+        tags[cell] = cells.split(cell, mark, is_list, is_known=bool(separator))
     tags = {cell: list(filter(None, map(str.strip, items))) for cell, items in tags.items()}
     cells.refuse_shortened(tags)
-    if mark == ONE_HOT or (names is None and cells.are_one_hot(tags)):
+    if names and mark != ONE_HOT:
+        cells.refuse_one_hot(tags)
+    elif mark == ONE_HOT or cells.are_one_hot(tags):
         width = len(names or max(tags.values(), key=len))
         names, mark = [f"y{k + 1}" for k in range(width)], ONE_HOT
         tags = {cell: cells.flagged(cell, items, names) for cell, items in tags.items()}
@@ -65,7 +72,7 @@ class _Cells:
     def parsed(self, cell: str) -> list[str] | None:
         if len(cell) > limits.MAX_TAG_CELL:
             raise self.fault(cell, f"past the limit of {limits.MAX_TAG_CELL:,} characters")
-        if fold(cell) in ("?", "na", "n/a", "nan", "null", "#n/a", "<na>", "[nan]", "[null]"):
+        if fold(cell) in _MISSING:
             place = self.table.place(self.table.text(self.column).index(cell))
             raise ValueError(
                 f"label {self.name!r} is missing in {place}; every label needs a value, and no tag "
@@ -86,7 +93,7 @@ class _Cells:
             )
         if not (found or has_lists or not any(typed)):
             for cell in typed:
-                self.split(cell, ",", is_known=False)
+                self.split(cell, ",", is_list=True, is_known=False)
             raise ValueError(
                 f"column {self.name!r} has one value in each row, such as "
                 f"{max(typed, key=len)[:40]!r}, so it is multi-class; if it does list tags, say "
@@ -94,22 +101,26 @@ class _Cells:
             )
         return found[0] if found else ","
 
-    def split(self, cell: str, separator: str, is_known: bool) -> list[str]:
+    def split(self, cell: str, separator: str, is_list: bool, is_known: bool) -> list[str]:
         """With a known separator, a tag may have a lone bracket or quote of its own, as :) has."""
         if separator == ONE_HOT:
             return re.split(r"[\s,;|]+", without_brackets(cell))
-        parts = split_list(cell, " " if separator == "space" else separator)
-        is_list = cell.startswith(("[", "{", "('", '("'))
+        inner = without_brackets(cell) if is_list else cell
+        parts = split_list(inner, " " if separator == "space" else separator)
+        is_list = inner != cell or bool(_OPENS_A_LIST.match(cell))
+        if is_list and {"None", "NULL"} & set(parts) and not any(map(_FLAG.fullmatch, parts)):
+            raise self.fault(cell, "but an item of a list must be a tag, and not a missing value")
         opened, closed = (any(part[end] == "'" for part in parts if part) for end in (0, -1))
-        is_cut = (opened or closed) if is_list else (opened and closed)
+        is_cut = (opened and closed) or (is_list and (opened or closed) and cell.count("'") > 1)
         is_cut |= any("><" in part for part in parts)
-        is_own = is_known and not is_list and not is_balanced(cell)
-        if is_cut or not (is_own or all(map(is_balanced, parts))):
-            raise self.fault(
-                cell,
-                f"whose brackets or quotes are unbalanced once it is split at {separator!r}; "
-                "correct it, or give --tag-separator",
-            )
+        if is_known and not is_list:
+            is_cut |= sum(len(_BRACKETED.findall(p)) for p in parts) < len(_BRACKETED.findall(cell))
+        else:
+            is_cut |= not all(map(is_balanced, parts))
+        if is_cut:
+            remedy = "correct it" if is_list else "correct it, or give another --tag-separator"
+            cause = f"whose brackets or quotes are unbalanced once it is split at {separator!r}"
+            raise self.fault(cell, f"{cause}; {remedy}")
         if is_list and any(re.match(r"""[\[{(]\s*['"]|\w+\(['"]|.*['"]\s*:""", p) for p in parts):
             raise self.fault(cell, "which looks like a list, but is neither JSON nor Python")
         return parts
@@ -117,6 +128,11 @@ class _Cells:
     def refuse_shortened(self, tags: dict[str, list[str]]) -> None:
         for cell in (cell for cell, items in tags.items() if "..." in items and cell[0] in "[a"):
             raise self.fault(cell, "which was shortened when it was printed")
+
+    def refuse_one_hot(self, tags: dict[str, list[str]]) -> None:
+        for cell, items in tags.items():
+            if len(set(items)) < len(items) and all(map(_FLAG.fullmatch, items)):
+                raise self.fault(cell, "a list of 0 and 1, while the training data has tags")
 
     def are_one_hot(self, tags: dict[str, list[str]]) -> bool:
         """Numbers are tags, unless they are all 0 or 1 and either repeat or fill every row."""
@@ -130,7 +146,9 @@ class _Cells:
         ):
             cell = next(c for c, items in tags.items() if not all(map(_FLAG.fullmatch, items)))
             raise self.fault(cell, "which looks like counts or scores, and not like tags")
-        return False
+        # One stray item, such as nan, is then refused, and does not turn 0 and 1 into tags.
+        flags = [bool(_FLAG.fullmatch(item)) for items in rows for item in items]
+        return is_even and repeats and 2 * sum(flags) > len(flags)
 
     def flagged(self, cell: str, items: list[str], names: list[str]) -> list[str]:
         flags = [flag for item in items if (flag := _FLAG.fullmatch(item))]

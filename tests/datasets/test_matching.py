@@ -107,3 +107,24 @@ def test_one_row_needs_no_evidence_of_its_header(write):
     train = read_dataset(write("train.csv", "2019,city,t\n1,a,x;y\n2,b,y\n"), "t", header=1)
     new = read_like(train, write("new.csv", "2019,city\n7,b\n"), labelled=False)
     assert new.X.tolist() == [[7, 1]]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "word", "options"),
+    [("cp1250", "Gdańsk", {}), ("cp874", "กีฬา", {"encoding": "cp874"})],
+)
+def test_a_new_row_has_the_training_files_encoding_unless_it_is_unicode(
+    write, encoding, word, options
+):
+    others = "Łódź:2:0\nKraków:3:1\nżółty:4:0\n" if encoding == "cp1250" else ""
+    content = f"city:size:a\n{word}:1:1\n{others}".encode(encoding)
+    train = read_dataset(write("train.csv", content), -1, separator=":", **options)
+    for code in (encoding, "utf-8", "utf-16"):
+        path = write("new.csv", f"city:size\n{word}:1\n".encode(code))
+        np.testing.assert_array_equal(read_like(train, path, labelled=False).X, train.X[:1])
+
+
+def test_a_stray_comma_in_each_of_a_few_rows_is_no_row_name(write):
+    train = read_dataset(write("train.csv", "p;q;a\n1,5;2;1\n2,25;3;0\n"), -1)
+    with pytest.raises(ValueError, match="ragged"):
+        read_like(train, write("new.csv", "p,q\n2,5,1\n3,5,1\n"), labelled=False)

@@ -274,7 +274,9 @@ def test_numbers_that_could_mean_two_things_are_refused(write, cells, cause):
         read_dataset(write("toy.csv", column(*cells)), -1)
 
 
-@pytest.mark.parametrize("cells", [("12A", "14F"), ("1st", "2nd"), ("2", "2a"), ("F", "N")])
+@pytest.mark.parametrize(
+    "cells", [("12A", "14F"), ("1st", "2nd"), ("2", "2a"), ("4G", "5G"), ("1y", "3m"), ("F", "N")]
+)
 def test_codes_are_neither_measures_nor_answers(write, cells):
     assert read_dataset(write("toy.csv", column(*cells)), -1).categories == {0: list(cells)}
 

@@ -39,6 +39,9 @@ EXACT = {
     "numpy objects": lambda tags: repr(np.array(tags, dtype=object)),
     "numpy scalars": lambda tags: repr(list(np.array(tags))),
     "bytes": lambda tags: repr([tag.encode() for tag in tags]),
+    "r": lambda tags: f"c({json.dumps(tags)[1:-1]})" if tags else "character(0)",
+    "r list": lambda tags: f"list({json.dumps(tags)[1:-1]})",
+    "escaped angles": lambda tags: "".join(f"&lt;{tag}&gt;" for tag in tags),
     "angles": lambda tags: "".join(f"<{tag}>" for tag in tags),
 }
 TYPED = {
@@ -71,6 +74,7 @@ def test_every_way_of_writing_a_list_reads_the_same(save, way):
         lambda row: repr(list(np.array(row))),
         lambda row: json.dumps([bool(flag) for flag in row]),
         lambda row: str([2 * flag - 1 for flag in row]),
+        lambda row: "{" + ",".join("ft"[flag] for flag in row) + "}",
         lambda row: ";".join(map(str, row)),
     ],
 )
@@ -88,6 +92,9 @@ def test_lists_of_0_and_1_are_numbered_labels(save, way, width):
         (["[0, 1]", "[1]", "[]"], ["0", "1"]),
         (["[250.00, 401.9]", "[401.9]"], ["250.00", "401.9"]),
         (["[ 3 12]", "[3]"], ["12", "3"]),
+        (["[WIP]; bug", "[WIP]"], ["[WIP]", "bug"]),
+        (["{'90s,pop}", "{pop}"], ["'90s", "pop"]),
+        (["1.1;1.2", "1.2;1.3"], ["1.1", "1.2", "1.3"]),
         (["(a);(b)", "'90s"], ["'90s", "(a)", "(b)"]),
         (['"a, b", c', "c"], ["a, b", "c"]),
         (["['a', 'b']", "c"], ["a", "b", "c"]),
@@ -111,10 +118,11 @@ def test_tags_that_resemble_something_else(save, cells, names):
         ('[{"id": 3}]', "an object with a name"),
         ("[['a', 'b']]", "must be a tag"),
         ("['a', None]", "must be a tag"),
+        ("{a,NULL}", "must be a tag"),
         ("['a', nan]", "must be a tag"),
         ("['a' 'b' ... 'z']", "shortened"),
         ("[0 1 ... 0]", "shortened"),
-        ("[print('a')]", "neither JSON nor Python"),
+        ("[print('a'), 'b']", "neither JSON nor Python"),
         ("[" * 21 + "]" * 21, "limit of 20 brackets"),
         ("a," * limits.MAX_TAG_CELL, "limit of 100,000 characters"),
     ],
@@ -130,6 +138,7 @@ def test_a_broken_cell_is_shown_with_its_column(save, cell, cause):
     ("cells", "cause"),
     [
         (["[1, 0, 0]", "[0, 1]"], "a 0 or 1 for each of 3"),
+        (["[1, 0, 0]", "[1, nan, 0]"], "a 0 or 1 for each of 3"),
         (["[0.2, 0.8]", "[0.9, 0.1]"], "counts or scores"),
         (["[2, 0, 0]", "[0, 1, 1]"], "counts or scores"),
     ],
@@ -140,8 +149,16 @@ def test_lists_of_numbers_that_are_no_labels(save, cells, cause):
 
 
 def test_a_named_separator_allows_a_lone_bracket(save):
-    data = read_dataset(save([':);12" single', ":)"]), "t", tag_separator=";")
-    assert data.label_names == ['12" single', ":)"]
+    data = read_dataset(save([":);:(", '12" single;7" single']), "t", tag_separator=";")
+    assert data.label_names == ['12" single', '7" single', ":(", ":)"]
+    with pytest.raises(ValueError, match="unbalanced"):
+        read_dataset(save(["rock (hard; soft)"]), "t", tag_separator=";")
+
+
+def test_test_rows_cannot_switch_to_lists_of_0_and_1(save):
+    train = read_dataset(save(["[0, 2]", "[1]"]), "t")
+    with pytest.raises(ValueError, match="the training data has tags"):
+        read_like(train, save(["[1, 0, 1]"], "test.csv"), labelled=True)
 
 
 @pytest.mark.parametrize("tick", ["x", "X", "✓"])

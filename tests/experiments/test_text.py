@@ -62,7 +62,7 @@ def test_beside_other_features_a_text_is_pointed_out_and_can_be_named(save):
 def test_repeated_sentences_are_text_and_names_are_not(save):
     assert list(read_dataset(save(pd.concat([posts()[:9]] * 9)), "tags").text) == ["post"]
     with pytest.raises(ValueError, match=r"no word recurs in 'post'.*--text"):
-        read_dataset(save(posts().assign(post=[f"name{k}" for k in range(120)])), "tags")
+        read_dataset(save(posts().assign(post=[f"img_{k}.jpg" for k in range(120)])), "tags")
 
 
 def test_a_count_of_labels_passes_over_the_text(save):
@@ -85,10 +85,13 @@ def test_terms_and_weights_come_from_the_training_rows_alone(save):
 
 def test_a_single_column_of_new_texts_keeps_every_row(save, tmp_path):
     model = fit(save(posts()), "tags", method="blend")
-    (new := tmp_path / "new.csv").write_text('post\nwe saw a goal, today\n""\nan oven; 2\n')
+    (new := tmp_path / "new.csv").write_text("post\nwe saw a goal, today\n\nan oven; 2\n\n")
     table = predict(model, new)
     assert table["post"].tolist() == ["we saw a goal, today", "", "an oven; 2"]
     assert (table["sport"][0], table["food"][2]) == (1, 1)
+    new.write_text('post\n"a goal\nan oven\na 12" flute\n')
+    with pytest.raises(ValueError, match="line 2 opens a quote"):
+        predict(model, new)
 
 
 def test_a_saved_model_predicts_what_its_training_file_does(survey, save, tmp_path):

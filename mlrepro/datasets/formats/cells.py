@@ -1,6 +1,7 @@
 """Turns columns of text, as people type and spreadsheets export them, into numbers."""
 
 import math
+import re
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -30,6 +31,10 @@ from mlrepro.datasets.words import (
 )
 
 _FEW_CODES = 10  # as in "2, 3, 4, more": a few whole numbers among words are categories too
+_CODE = re.compile(r"\d{1,2}[ABDGKX]|\dWD")  # 5G and 3D name kinds, and measure nothing
+# Currencies that show their writer's decimal mark, as semicolons between the columns do.
+_WITH_POINT = {"$", "US$", "USD", "£", "GBP", "¥", "₹"}
+_WITH_COMMA = {"€", "EUR", "R$", "₺", "₽", "kr", "zł", "Kč"}
 
 
 class _Column:
@@ -40,7 +45,7 @@ class _Column:
         self.codes, distinct = pd.factorize(np.array(cells, dtype=object))
         self.words: list[str] = distinct.tolist()
         self.readings = _readings(self.words)
-        if not self.readings:
+        if not self.readings and not all(map(_CODE.fullmatch, filter(None, self.words))):
             numbers, units = zip(*map(split_unit, self.words), strict=True)
             if len(found := set(units) - {""}) == 1 and (readings := _readings(list(numbers))):
                 self.readings, self.unit = readings, found.pop()
@@ -57,7 +62,6 @@ class TextTable(Table):
 
     cells: list[Sequence[str]] = field(default_factory=list)
     decimal: str | None = None
-    separator: str = ""
 
     def text(self, column: int) -> Sequence[str]:
         return self.cells[column]
@@ -123,9 +127,8 @@ class TextTable(Table):
             if shown not in word:
                 notes.append(f"As in other columns, {word!r} in {column.name!r} marks thousands.")
             return shown
-        # Semicolons and euros come from places where a point marks thousands.
-        is_plain = "." in word and self.separator != ";" and column.unit not in ("€", "EUR")
-        if is_plain and not (proven or learnt):
+        is_plain = column.unit in _WITH_POINT or ("." in word and column.unit not in _WITH_COMMA)
+        if is_plain and self.separator != ";" and not (proven or learnt):
             return "."
         raise ValueError(
             f"{self._cell(column, differs.argmax())}, which could be {point[differs][0]:g} or "
@@ -150,7 +153,7 @@ class TextTable(Table):
         are_codes = len(numbers) <= _FEW_CODES and all(n.is_integer() for n in numbers)
         if 4 * len(numbers) < len(best):
             return
-        units = [split_unit(word)[1] for word in column.words]
+        units = {split_unit(word)[1] for word in column.words} - {"m", "s"}  # as in 3m, 1y or 20s
         if not are_codes or (any(map(is_measure, units)) and bare.count(None) <= 1):
             where = "among numbers" if None in bare else "but not every number there has that unit"
             slip = bare.index(None) if None in bare else best.index(None)

@@ -3,14 +3,14 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain, islice
 
 from mlrepro.datasets import limits
 from mlrepro.datasets.formats.files import lines_of
 from mlrepro.datasets.formats.grid import Row, line_naming, table_from_rows
 from mlrepro.datasets.formats.table import Table
-from mlrepro.datasets.options import ReadOptions
+from mlrepro.datasets.options import UNKNOWN, Layout, ReadOptions
 
 _SEPARATORS = "\t;|,"  # on a tie the first wins: commas also turn up in numbers and in tags
 _SPELT_OUT = {"tab": "\t", "\\t": "\t", "space": " "}
@@ -18,7 +18,7 @@ _NO_SEPARATOR = "\x1f"  # for a single column, whose cells may hold any of the o
 _END = "\x00"  # no decoded text has it; if a quote is left open, it does not come out as a row
 
 
-def read_delimited(text: str, options: ReadOptions, expected: Sequence[str] = ()) -> Table:
+def read_delimited(text: str, options: ReadOptions, expected: Layout = UNKNOWN) -> Table:
     separator = options.separator
     if hint := re.match(r'"?sep=(.)"?.*', text, re.IGNORECASE):  # a first line meant for Excel
         separator, text = separator or hint[1], text[hint.end() :]
@@ -34,30 +34,43 @@ def read_delimited(text: str, options: ReadOptions, expected: Sequence[str] = ()
     for number, cells in rows if separator == "\t" and '"' in text else []:
         if any("\t" in cell and "\n" in cell for cell in cells):
             raise ValueError(f"line {number} opens a quote that runs on into the rows below")
+    if separator == _NO_SEPARATOR:
+        _refuse_stray_quotes(text)
     table = table_from_rows(rows, options, expected)
-    table.separator = separator
+    table.separator = expected.separator if separator == _NO_SEPARATOR else separator
     return table
 
 
+def _refuse_stray_quotes(text: str) -> None:
+    """In a single column, a quote that closes within a later line has swallowed the rows above."""
+    for opened in re.finditer(r'^"(?:[^"]++|"")*+"(.?)', text, re.MULTILINE):
+        if opened[1] and "\n" in opened[0]:
+            number = text.count("\n", 0, opened.start()) + 1
+            raise ValueError(f"line {number} opens a quote that runs on into the rows below")
+
+
 def _rows(text: str, separator: str) -> Iterator[Row]:
-    lines = lines_of(text)
+    is_single = separator == _NO_SEPARATOR  # then a blank line between rows is an empty cell
+    lines = lines_of(text.rstrip() if is_single else text)
     if separator == " ":  # numpy.savetxt puts "# " before the names
         lines = (line.removeprefix("# ").replace("\t", " ").strip() + "\n" for line in lines)
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_BYTES))
     reader = csv.reader(chain(lines, [_END]), delimiter=separator, skipinitialspace=True)
     number = 1
     for row in reader:
-        if any(cells := [cell.strip() for cell in row]) or (row and separator == _NO_SEPARATOR):
-            yield number, cells
+        if any(cells := [cell.strip() for cell in row]) or (is_single and number > 1):
+            yield number, cells or [""]
         number = reader.line_num + 1
 
 
-def _find_separator(text: str, expected: Sequence[str]) -> str:
+def _find_separator(text: str, expected: Layout) -> str:
     """Choose what cuts the most of the first lines into one same number of cells."""
-    if len(expected) == 1 and line_naming(expected, islice(_rows(text, _NO_SEPARATOR), 1)):
+    if len(expected.names) == 1 and line_naming(
+        expected.names, islice(_rows(text, _NO_SEPARATOR), 1)
+    ):
         return _NO_SEPARATOR
-    for separator in _SEPARATORS if expected else "":
-        if line_naming(expected, islice(_rows(text, separator), 1)):
+    for separator in expected.separator + _SEPARATORS if expected.names else "":
+        if line_naming(expected.names, islice(_rows(text, separator), 1)):
             return separator
 
     def agreeing_rows(separator: str) -> int:

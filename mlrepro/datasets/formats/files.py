@@ -39,9 +39,12 @@ def read_bytes(path: Path) -> bytes:
         raise ValueError("its compressed data is cut off or damaged") from error
 
 
-def decode(content: bytes, encoding: str | None = None) -> tuple[str, list[str]]:
-    """Return the text, with "\\n" for every kind of line end, and a note on any guess."""
-    notes, unreadable = [], "it is neither text that can be decoded nor a MATLAB or xlsx file"
+def decode(content: bytes, encoding: str | None = None, legacy: str = "") -> tuple[str, str]:
+    """Return the text, with "\\n" for every kind of line end, and its encoding unless it is UTF.
+
+    ``legacy`` is the encoding of the training file, which holds unless this one is UTF.
+    """
+    unreadable = "it is neither text that can be decoded nor a MATLAB or xlsx file"
     try:
         if encoding:
             unreadable, text = f"it is not {encoding} text", content.decode(encoding)
@@ -50,19 +53,18 @@ def decode(content: bytes, encoding: str | None = None) -> tuple[str, list[str]]
             # The detector reads a few megabytes a second, and plain ASCII tells it nothing.
             telling = islice(filterfalse(bytes.isascii, content.splitlines()), _EVIDENCE_LINES)
             guess = chardetng_py.detect(b"\n".join(telling).replace(b"\0", b""), allow_utf8=True)
-            text, used = webencodings.decode(content, guess, errors="strict")
-            if not used.name.startswith("utf"):
-                notes.append(
-                    f"It is not UTF-8 and was read as {used.name}; if names look wrong, use "
-                    "--encoding."
-                )
+            learnt = (
+                legacy and guess != "UTF-8" and webencodings.Encoding("", codecs.lookup(legacy))
+            )
+            text, used = webencodings.decode(content, learnt or guess, errors="strict")
+            encoding = used.codec_info.name
     except (LookupError, UnicodeError):
         raise ValueError(f"{unreadable}; name its encoding with --encoding") from None
     text = text.replace("\x00", "").strip("\ufeff\x1a").replace("\r\n", "\n").replace("\r", "\n")
     if len(re.findall(r"[\x01-\x08]", text[:1000])) > 1 + len(text[:1000]) / 50:
         raise ValueError(f"{unreadable}; name its encoding with --encoding")
     limits.check_shape(rows=text.count("\n") - 1)
-    return text, notes
+    return text, "" if encoding.lower().startswith("utf") else encoding
 
 
 def lines_of(text: str) -> Iterator[str]:

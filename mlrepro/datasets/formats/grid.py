@@ -9,8 +9,8 @@ import numpy as np
 
 from mlrepro.datasets import limits
 from mlrepro.datasets.formats.cells import TextTable
-from mlrepro.datasets.formats.numbers import is_value
-from mlrepro.datasets.options import ReadOptions
+from mlrepro.datasets.formats.numbers import is_value, split_unit
+from mlrepro.datasets.options import UNKNOWN, Layout, ReadOptions
 from mlrepro.datasets.words import TRUTH, fold
 
 Row = tuple[int, list[str]]  # a line's number and its stripped cells
@@ -18,16 +18,14 @@ INDEX_NAME = "(index)"  # for a first column with no name, as pandas and R write
 _SAMPLE = 60
 
 
-def table_from_rows(
-    rows: list[Row], options: ReadOptions, expected: Sequence[str] = ()
-) -> TextTable:
-    """``expected`` are columns of the training data, by which even one row's header is found."""
+def table_from_rows(rows: list[Row], options: ReadOptions, expected: Layout = UNKNOWN) -> TextTable:
+    """By the names that are ``expected``, even one row's header is found."""
     if not rows:
         raise ValueError("it is empty")
     notes = []
     line = options.header
-    if line is None and not (line := line_naming(expected, rows[:_SAMPLE])):
-        had_none = expected and all(re.fullmatch(r"column\d+", name) for name in expected)
+    if line is None and not (line := line_naming(expected.names, rows[:_SAMPLE])):
+        had_none = expected.names and all(re.fullmatch(r"column\d+", n) for n in expected.names)
         line = 0 if had_none else _find_header(rows[:_SAMPLE])
     if line:
         if (names := dict(rows).get(line)) is None:
@@ -44,7 +42,8 @@ def table_from_rows(
     if len(body) > 2 and _is_total(body[-1][1]) and not any(_is_total(r) for _, r in body[:-1]):
         notes.append(f"Line {body.pop()[0]} holds totals and was left out.")
 
-    names = _fit_to_rows(names, body)
+    # In a few new rows, one cell too many is more likely a stray comma than a row name.
+    names = _fit_to_rows(names, body, 6 if expected.names and not expected.has_row_names else 2)
     limits.check_shape(len(body), len(names))
     columns = zip(*(cells + [""] * (len(names) - len(cells)) for _, cells in body), strict=False)
     table = TextTable([], np.empty((len(body), 0)), notes=notes, decimal=options.decimal)
@@ -97,11 +96,11 @@ def _refuse_numbers_as_names(rows: list[Row]) -> None:
         raise ValueError(f"line {number} could be names or data; give --header {number} or 0")
 
 
-def _fit_to_rows(names: list[str], body: list[Row]) -> list[str]:
+def _fit_to_rows(names: list[str], body: list[Row], fewest_named: int) -> list[str]:
     """Return one name for each cell of a row, after checking that no row is ragged."""
     if all(len(cells) == len(names) + 1 for _, cells in body) and any(c[-1] for _, c in body):
         row_names = {cells[0] for _, cells in body if not re.search(r"\d[.,]\d", cells[0])}
-        if len(row_names) == len(body) > 1:
+        if len(row_names) == len(body) >= fewest_named:
             names = ["", *names]  # R writes no name above its row names
     needed = max(j + 1 for j, name in enumerate(names) if name)
     for number, cells in body:
@@ -122,8 +121,10 @@ def _filled(cells: list[str]) -> int:
 
 
 def _is_total(cells: list[str]) -> bool:
-    first = next(filter(None, cells), "")
-    return len(cells) > 1 and fold(first).rstrip(":") in (
+    first, *rest = [cell for cell in cells if cell] or [""]
+    if len(cells) < 2 or (rest and not any(is_value(split_unit(cell)[0]) for cell in rest)):
+        return False
+    return fold(first).rstrip(":") in (
         "total",
         "totals",
         "grand total",

@@ -1,17 +1,20 @@
-"""One cell as a list of tags: as JSON, Python, NumPy, SQL or Stack Exchange write it, or typed."""
+"""One cell as a list of tags, as programs write it or as people type it."""
 
 import ast
 import csv
+import html
 import json
 import re
 import warnings
 from contextlib import suppress
 
 _QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
-_LITERAL = re.compile(r"""(?:np\.|numpy\.)?(?:array|list|set|frozenset)\(|[\[({].*(?:['"]|np\.)""")
+_LITERAL = re.compile(
+    r"""(?:np\.|numpy\.)?(?:array|list|set|frozenset|c)\(|[\[({].*(?:['"]|np\.)"""
+)
 # NumPy prints no commas, and Python would join the strings into one.
 _BEFORE_GAP = re.compile(rf"""({_QUOTED}|[\w.]++(?!['"]))(\s*(?=['"])|\s+(?=[-.\w]))?""")
-_WRAPPER = re.compile(r"array|list|(frozen)?set|str_|bool_?|(u?int|float)\d+")
+_WRAPPER = re.compile(r"array|list|c|(frozen)?set|str_|bool_?|(u?int|float)\d+")
 _ANGLED = re.compile(r"(?:<[^<>]+>\s*)+")
 _NUMPY_NUMBERS = re.compile(r"\[(?:\s*+(?:[-\d.]++|True|False))+\s*\]")
 _PAIRS = ("()", "[]", "{}")
@@ -19,27 +22,26 @@ _PAIRS = ("()", "[]", "{}")
 
 def parse_list(cell: str) -> list[str] | None:
     """The items of a cell whose own syntax parts them; None if it needs a separator."""
-    if _ANGLED.fullmatch(cell):
-        return re.findall(r"<([^<>]+)>", cell)
+    if _ANGLED.fullmatch(angled := html.unescape(cell) if cell.startswith("&lt;") else cell):
+        return re.findall(r"<([^<>]+)>", angled)
     if _NUMPY_NUMBERS.fullmatch(cell):
         return cell[1:-1].split()
-    if cell in _PAIRS:
+    if cell in (*_PAIRS, "character(0)"):
         return []
     if not _LITERAL.match(cell) or (value := _value(cell)) is None:
         return None
     return [_name(item) for item in (value if isinstance(value, list | tuple | set) else [value])]
 
 
-def split_list(cell: str, separator: str) -> list[str]:
-    """Split at `separator`, within any outer brackets and outside double quotes."""
-    inner = without_brackets(cell)
-    if len(separator) == 1 and '"' in inner and separator != '"':
+def split_list(text: str, separator: str) -> list[str]:
+    """Split at `separator`, outside double quotes."""
+    if len(separator) == 1 and '"' in text and separator != '"':
         parts = next(
-            csv.reader([inner.replace("\n", " ")], delimiter=separator, skipinitialspace=True)
+            csv.reader([text.replace("\n", " ")], delimiter=separator, skipinitialspace=True)
         )
-        parts = parts if inner.count('"') % 2 == 0 else inner.split(separator)
+        parts = parts if text.count('"') % 2 == 0 else text.split(separator)
     else:
-        parts = inner.split(separator)
+        parts = text.split(separator)
     stripped = (part.strip() for part in parts)
     return [part[1:-1] if re.fullmatch(r"'.*'|\".*\"", part) else part for part in stripped]
 
@@ -76,7 +78,8 @@ class _Unwrap(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> ast.AST:
         if not _WRAPPER.fullmatch(getattr(node.func, "attr", getattr(node.func, "id", ""))):
             return node
-        return self.visit(node.args[0]) if node.args else ast.List([])
+        items = [self.visit(argument) for argument in node.args]
+        return items[0] if len(items) == 1 else ast.List(items)  # R writes c("a", "b")
 
     def visit_Name(self, node: ast.Name) -> ast.AST:
         return ast.Constant(None) if node.id.lower() in ("nan", "null") else node

@@ -13,7 +13,7 @@ _NUMBER = {
     )
     for mark, thousands in (".,", ",.")
 }
-_CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺Ł]|USD|EUR|GBP|CHF"  # a guessed encoding can turn £ into Ł
+_CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺ŁĽ]|USD|EUR|GBP|CHF"  # a wrong guess turns £ into Ł, ¥ into Ľ
 _UNIT = re.compile(
     rf"(?:^|(?<=^[-+−(]))(?:{_CURRENCY})\s?"
     rf"|(?<=[\d)])(?:\s?(?:{_CURRENCY}|[%‰℃]|°?[^\W\d_][^\d\s.,()]{{0,4}}|°)(?=\)?$)|\s[^\d\s]{{1,5}}$)"

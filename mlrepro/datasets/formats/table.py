@@ -30,6 +30,8 @@ class Table:
     absent_is_zero: bool = False  # the format mentions a column only where it is not zero
     test_rows: np.ndarray | None = None  # only if the file comes in a training and a test half
     styles: dict[int, NumberStyle] = field(default_factory=dict)  # of numbers that were text
+    separator: str = ""
+    legacy_encoding: str = ""
 
     def __len__(self) -> int:
         return self.values.shape[0]

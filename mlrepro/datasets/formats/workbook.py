@@ -4,18 +4,17 @@ import io
 import warnings
 import zipfile
 import zlib
-from collections.abc import Sequence
 from typing import Any
 
 from mlrepro.datasets import limits
 from mlrepro.datasets.formats.grid import Row, table_from_rows
 from mlrepro.datasets.formats.numbers import Exact
 from mlrepro.datasets.formats.table import Table
-from mlrepro.datasets.options import ReadOptions
+from mlrepro.datasets.options import UNKNOWN, Layout, ReadOptions
 from mlrepro.datasets.words import fold, listed
 
 
-def read_workbook(content: bytes, options: ReadOptions, expected: Sequence[str] = ()) -> Table:
+def read_workbook(content: bytes, options: ReadOptions, expected: Layout = UNKNOWN) -> Table:
     """Read the sheet that is named or, of several, the one with the widest table."""
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
