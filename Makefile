@@ -11,8 +11,8 @@ reproduce: $(VENV)/.core  ## Recompute the quick subset, and execute every noteb
 verify: $(VENV)/.core  ## Recompute every row; it resumes
 	$(BIN)/mlrepro reproduce --full
 
-test: $(VENV)/.dev
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
+test: $(VENV)/.dev  ## One thread for each process, or they would compete for the cores
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
 
 test-lowest:  ## The tests, on the oldest libraries that pyproject.toml allows; needs Python 3.11
 	$(MAKE) test VENV=.venv-lowest LOCK=requirements-lowest.lock

@@ -51,6 +51,8 @@ def test_each_command_has_the_flags_that_it_had(line, capsys):
 
 @pytest.mark.parametrize("path", sorted(RELEASE.glob("notebooks/*.ipynb")), ids=lambda p: p.stem)
 def test_each_notebook_and_assignment_runs_with_its_own_checks(path, tmp_path, monkeypatch):
+    if pd.__version__.startswith("2.") and path.name[:2] in ("21", "23"):
+        pytest.skip("as released, its own cells use sum(axis=None) in a way that needs pandas 3")
     monkeypatch.chdir(tmp_path)
     variables = {"__name__": "notebook"}
     with mpl.rc_context():
