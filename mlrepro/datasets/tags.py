@@ -1,6 +1,7 @@
 """One column of tags, as labels."""
 
 import re
+from itertools import chain
 
 import numpy as np
 
@@ -14,6 +15,7 @@ ONE_HOT = "lists of 0 and 1"
 _FLAG = re.compile(r"(?P<yes>\+?1(\.0*)?|t|true|yes)|0(\.0*)?|-1(\.0*)?|f|false|no", re.IGNORECASE)
 _SCORE = re.compile(r"-?0?\.\d+|\d(\.\d+)?e-\d+|[01](\.0*)?")
 _OPENS_A_LIST = re.compile(r"""[\[{(]\s*['"{\[]|[\[{][^\]})]*$""")
+_BRACKET_OR_QUOTE = re.compile(r"""[][(){}<>'"]""")
 _BRACKETED = re.compile(r"[\[{(][^\[\]{}()]*+[\]})]")
 _MISSING = {"?", "-", "na", "n/a", "nan", "null", "#n/a", "<na>", "\\n", "[nan]", "[null]"}
 
@@ -41,7 +43,8 @@ def read_tags(
         names, mark = [f"y{k + 1}" for k in range(width)], ONE_HOT
         tags = {cell: cells.flagged(cell, items, names) for cell, items in tags.items()}
 
-    found = distinct_words(list(dict.fromkeys(tag for items in tags.values() for tag in items)))
+    keys = {tag: fold(tag) for tag in dict.fromkeys(chain.from_iterable(tags.values()))}
+    found = distinct_words(list(keys))
     if not (names := names or found):
         raise ValueError(f"column {table.names[column]!r} holds no tag")
     limits.check_shape(len(texts), labels=len(names))
@@ -49,7 +52,7 @@ def read_tags(
     if unknown := [tag for tag in found if fold(tag) not in position]:
         table.notes.append(f"Tags that no training row has are left out: {listed(unknown)}.")
     columns = {
-        cell: [position[key] for key in map(fold, items) if key in position]
+        cell: [position[keys[tag]] for tag in items if keys[tag] in position]
         for cell, items in tags.items()
     }
     Y = np.zeros((len(texts), len(names)), dtype=np.int64)
@@ -72,7 +75,7 @@ class _Cells:
     def parsed(self, cell: str) -> list[str] | None:
         if len(cell) > limits.MAX_TAG_CELL:
             raise self.fault(cell, f"past the limit of {limits.MAX_TAG_CELL:,} characters")
-        if fold(cell) in _MISSING:
+        if cell.lower() in _MISSING:
             place = self.table.place(self.table.text(self.column).index(cell))
             raise ValueError(
                 f"label {self.name!r} is missing in {place}; every label needs a value, and no tag "
@@ -105,8 +108,11 @@ class _Cells:
         """With a known separator, a tag may have a lone bracket or quote of its own, as :) has."""
         if separator == ONE_HOT:
             return re.split(r"[\s,;|]+", without_brackets(cell))
+        separator = " " if separator == "space" else separator
+        if not _BRACKET_OR_QUOTE.search(cell):
+            return cell.split(separator)
         inner = without_brackets(cell) if is_list else cell
-        parts = split_list(inner, " " if separator == "space" else separator)
+        parts = split_list(inner, separator)
         is_list = inner != cell or bool(_OPENS_A_LIST.match(cell))
         if is_list and {"None", "NULL"} & set(parts) and not any(map(_FLAG.fullmatch, parts)):
             raise self.fault(cell, "but an item of a list must be a tag, and not a missing value")

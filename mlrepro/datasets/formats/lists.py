@@ -17,11 +17,14 @@ _BEFORE_GAP = re.compile(rf"""({_QUOTED}|[\w.]++(?!['"]))(\s*(?=['"])|\s+(?=[-.\
 _WRAPPER = re.compile(r"array|list|c|(frozen)?set|str_|bool_?|(u?int|float)\d+")
 _ANGLED = re.compile(r"(?:<[^<>]+>\s*)+")
 _NUMPY_NUMBERS = re.compile(r"\[(?:\s*+(?:[-\d.]++|True|False))+\s*\]")
+_PLAIN_STRINGS = re.compile(r"\[(?:'[^'\\]*+'(?:, |(?=\])))++\]")
 _PAIRS = ("()", "[]", "{}")
 
 
 def parse_list(cell: str) -> list[str] | None:
     """The items of a cell whose own syntax parts them; None if it needs a separator."""
+    if _PLAIN_STRINGS.fullmatch(cell):  # the commonest kind, and Python's parser is slow
+        return cell.split("'")[1::2]
     if _ANGLED.fullmatch(angled := html.unescape(cell) if cell.startswith("&lt;") else cell):
         return re.findall(r"<([^<>]+)>", angled)
     if _NUMPY_NUMBERS.fullmatch(cell):
