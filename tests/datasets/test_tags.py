@@ -33,6 +33,7 @@ EXACT = {
     "set": lambda tags: repr(set(tags)),
     "frozenset": lambda tags: repr(frozenset(tags)),
     "json objects": lambda tags: json.dumps([{"id": None, "name": tag} for tag in tags]),
+    "indented json": lambda tags: json.dumps([{"name": tag} for tag in tags], indent=2),
     "python objects": lambda tags: repr([{"id": 3, "Name": tag} for tag in tags]),
     "numpy printed": lambda tags: np.array2string(np.array(tags), max_line_width=20),
     "numpy repr": lambda tags: repr(np.array(tags)),

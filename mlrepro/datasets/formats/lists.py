@@ -8,12 +8,10 @@ import re
 import warnings
 from contextlib import suppress
 
-_QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
-_LITERAL = re.compile(
-    r"""(?:np\.|numpy\.)?(?:array|list|set|frozenset|c)\(|[\[({].*(?:['"]|np\.)"""
-)
+_QUOTED = r"""'(?:\\.|[^'\\])*+'?|"(?:\\.|[^"\\])*+"?"""
+_LITERAL = re.compile(r"""(np\.|numpy\.)?(array|list|set|frozenset|c)\(|[\[({](?s:.*)(['"]|np\.)""")
 # NumPy prints no commas, and Python would join the strings into one.
-_BEFORE_GAP = re.compile(rf"""({_QUOTED}|[\w.]++(?!['"]))(\s*(?=['"])|\s+(?=[-.\w]))?""")
+_BEFORE_GAP = re.compile(rf"""({_QUOTED}|(?<![\w.])[\w.]++(?!['"]))(\s*(?=['"])|\s+(?=[-.\w]))?""")
 _WRAPPER = re.compile(r"array|list|c|(frozen)?set|str_|bool_?|(u?int|float)\d+")
 _ANGLED = re.compile(r"(?:<[^<>]+>\s*)+")
 _NUMPY_NUMBERS = re.compile(r"\[(?:\s*+(?:[-\d.]++|True|False))+\s*\]")

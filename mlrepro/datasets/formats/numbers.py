@@ -13,6 +13,7 @@ _NUMBER = {
     )
     for mark, thousands in (".,", ",.")
 }
+_LONGEST = 100  # a longer cell is text, and need not be searched
 _CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺ŁĽ]|USD|EUR|GBP|CHF"  # a wrong guess turns £ into Ł, ¥ into Ľ
 _UNIT = re.compile(
     rf"(?:^|(?<=^[-+−(]))(?:{_CURRENCY})\s?"
@@ -49,12 +50,14 @@ def to_number(word: str, mark: str = ".") -> float | None:
 
 def is_value(word: str) -> bool:
     """Whether a cell holds what no column would be named: a number, a yes or no, or nothing."""
+    if len(word) > _LONGEST:
+        return False
     return fold(word) in TRUTH or any(to_number(word, mark) is not None for mark in ".,")
 
 
 def split_unit(word: str) -> tuple[str, str]:
     """The cell without its currency or unit, and that unit: -$3 gives -3 and $."""
-    if not (found := _UNIT.search(word)):
+    if len(word) > _LONGEST or not (found := _UNIT.search(word)):
         return word, ""
     unit = found[0].strip()
     is_cased = len(unit) > 1 and is_measure(unit.lower())  # 40KG
