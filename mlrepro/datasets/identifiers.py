@@ -50,11 +50,14 @@ def free_text_columns(table: Table, columns: Iterable[int]) -> set[int]:
 def is_prose(table: Table, column: int) -> bool:
     """Whether a column has many different cells, which are several words long and share some."""
     rows = _sample_of_words(table, column)
-    return len(rows) > 5 and sum(map(len, rows)) >= 3 * len(rows) and shares_words(table, column)
+    return len(rows) > 5 and sum(map(len, rows)) >= 3 * len(rows) and _any_shared(rows)
 
 
 def shares_words(table: Table, column: int) -> bool:
-    rows = _sample_of_words(table, column)
+    return _any_shared(_sample_of_words(table, column))
+
+
+def _any_shared(rows: list[set[str]]) -> bool:
     return sum(map(len, rows)) > len(set().union(*rows))
 
 

@@ -67,19 +67,20 @@ class _Cells:
     def __init__(self, table: Table, column: int) -> None:
         self.table, self.column, self.name = table, column, table.names[column]
 
+    def place(self, cell: str) -> str:
+        return self.table.place(self.table.text(self.column).index(cell))
+
     def fault(self, cell: str, cause: str) -> ValueError:
-        place = self.table.place(self.table.text(self.column).index(cell))
         shown = cell if len(cell) <= 80 else cell[:80] + "…"
-        return ValueError(f"{place} has {shown!r} in column {self.name!r}, {cause}")
+        return ValueError(f"{self.place(cell)} has {shown!r} in column {self.name!r}, {cause}")
 
     def parsed(self, cell: str) -> list[str] | None:
         if len(cell) > limits.MAX_TAG_CELL:
             raise self.fault(cell, f"past the limit of {limits.MAX_TAG_CELL:,} characters")
         if cell.lower() in _MISSING:
-            place = self.table.place(self.table.text(self.column).index(cell))
             raise ValueError(
-                f"label {self.name!r} is missing in {place}; every label needs a value, and no tag "
-                "is an empty cell"
+                f"label {self.name!r} is missing in {self.place(cell)}; every label needs a value, "
+                "and no tag is an empty cell"
             )
         try:
             limits.check_nesting(cell, "which")

@@ -6,8 +6,9 @@ from matplotlib.figure import Figure
 from mlrepro.report.style import BLUE, GREY, ORANGE, legend_above, panels, styled
 from mlrepro.reproduction.results import by_method, with_setting
 from mlrepro.reproduction.store import load_results
+from mlrepro.reproduction.studies import MATCHED
 
-THRESHOLDS = {"own threshold": {}, "matched cardinality": {"threshold": "cardinality"}}
+THRESHOLDS = {"own threshold": {}, "matched cardinality": MATCHED}
 
 
 def board(column: str, threshold: str = "own threshold") -> pd.DataFrame:
@@ -18,7 +19,7 @@ def board(column: str, threshold: str = "own threshold") -> pd.DataFrame:
 def standard_board(column: str) -> pd.DataFrame:
     """The same on the standard splits: the blend, and its rivals with matched thresholds."""
     rows = load_results("standard")
-    blend, matched = with_setting(rows, {}), with_setting(rows, THRESHOLDS["matched cardinality"])
+    blend, matched = with_setting(rows, {}), with_setting(rows, MATCHED)
     return by_method(pd.concat([blend[blend["method"] == "blend"], matched]), column)
 
 

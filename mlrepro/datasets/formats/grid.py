@@ -16,6 +16,7 @@ from mlrepro.datasets.words import TRUTH, fold
 Row = tuple[int, list[str]]  # a line's number and its stripped cells
 INDEX_NAME = "(index)"  # for a first column with no name, as pandas and R write their row names
 _SAMPLE = 60
+_TOTALS = ("total", "totals", "grand total", "sum", "合计", "总计")
 
 
 def table_from_rows(rows: list[Row], options: ReadOptions, expected: Layout = UNKNOWN) -> TextTable:
@@ -124,11 +125,4 @@ def _is_total(cells: list[str]) -> bool:
     first, *rest = [cell for cell in cells if cell] or [""]
     if len(cells) < 2 or (rest and not any(is_value(split_unit(cell)[0]) for cell in rest)):
         return False
-    return fold(first).rstrip(":") in (
-        "total",
-        "totals",
-        "grand total",
-        "sum",
-        "合计",
-        "总计",
-    )
+    return fold(first).rstrip(":") in _TOTALS

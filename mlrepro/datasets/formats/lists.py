@@ -36,11 +36,10 @@ def parse_list(cell: str) -> list[str] | None:
 
 def split_list(text: str, separator: str) -> list[str]:
     """Split at `separator`, outside double quotes."""
-    if len(separator) == 1 and '"' in text and separator != '"':
-        parts = next(
-            csv.reader([text.replace("\n", " ")], delimiter=separator, skipinitialspace=True)
-        )
-        parts = parts if text.count('"') % 2 == 0 else text.split(separator)
+    has_quoted = '"' in text and text.count('"') % 2 == 0
+    if has_quoted and len(separator) == 1 and separator != '"':
+        line = text.replace("\n", " ")
+        parts = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     else:
         parts = text.split(separator)
     stripped = (part.strip() for part in parts)
