@@ -4,10 +4,8 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
-from sklearn.datasets import make_multilabel_classification
-
-from benchmarks.memory import resident_megabytes
-from benchmarks.timing import report
+from benchmarks.folds import made_up_rows
+from benchmarks.timing import report, resident_megabytes
 from mlrepro import Blend, load_dataset
 from mlrepro.experiments.splits import standard_split
 
@@ -20,9 +18,9 @@ def standard_halves(name: str) -> tuple[float, float]:
     return time.perf_counter() - start, resident_megabytes("VmHWM")
 
 
-def made_up_rows(rows: int) -> tuple[float, float]:
-    """The same for a fit on made-up rows: a load test, and no benchmark set."""
-    X, Y = make_multilabel_classification(rows, 100, n_classes=14, n_labels=3, random_state=0)
+def on_made_up_rows(rows: int) -> tuple[float, float]:
+    """The same for a fit on made-up rows."""
+    X, Y = made_up_rows(rows)
     start = time.perf_counter()
     Blend().fit(X, Y)
     return time.perf_counter() - start, resident_megabytes("VmHWM")
@@ -33,6 +31,6 @@ if __name__ == "__main__":
         for name in ("bibtex", "delicious"):
             seconds, peak = pool.submit(standard_halves, name).result()
             print(f"{name}: {seconds:.0f} s, {peak:.0f} MB", flush=True)
-        large, small = pool.map(made_up_rows, (200_000, 20_000))
+        large, small = pool.map(on_made_up_rows, (200_000, 20_000))
         report("Time, 200,000 rows / 20,000", large[0], small[0])
         report("Memory, 200,000 rows / 20,000", large[1], small[1], unit="MB")

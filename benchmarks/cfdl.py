@@ -1,17 +1,19 @@
-"""CFDL's solver on enron: against plain FISTA, from warm starts, and against a Lasso."""
+"""CFDL's solvers on enron: against plain FISTA, against each other, and against a Lasso."""
 
 import warnings
+from functools import partial
 
 import numpy as np
 from sklearn.linear_model import Lasso
 
 from benchmarks.folds import first_fold
 from benchmarks.timing import report, seconds
-from mlrepro import CFDL
+from mlrepro import CFDL, load_dataset
 from mlrepro.arrays import dense
-from mlrepro.experiments.methods import METHODS
+from mlrepro.experiments.jobs import Job
 from mlrepro.models.apg import minimise
 from mlrepro.models.cfdl_objective import Objective
+from mlrepro.reproduction.protocols import holdout
 
 X, Y, _ = first_fold("enron", "unit-rows")
 GAP = 1e-4
@@ -43,33 +45,44 @@ def to_the_gap(fit_intercept: bool) -> None:
         return seconds(lambda: run(solver, needed), repeats=2)
 
     ours, name = time_of("scaled"), "with an intercept" if fit_intercept else "without"
-    report(f"plain FISTA / scaled, {name}", time_of("plain FISTA"), ours, "3×")
+    report(f"plain FISTA / scaled, {name}", time_of("plain FISTA"), ours)
     report(f"backtracking / scaled, {name}", time_of("backtracking"), ours)
 
 
-def warm_sweep() -> None:
-    def sweep(model: CFDL) -> None:
-        for lambda3 in reversed(METHODS["cfdl"].grid["lambda3"]):
-            model.set_params(lambda3=lambda3).fit(X, Y)
+def weak_penalties() -> None:
+    apg, admm = (CFDL(1e5, 1e3, 1e2, 1e2, solver=solver) for solver in ("scaled", "admm"))
+    times = seconds(lambda: apg.fit(X, Y)), seconds(lambda: admm.fit(X, Y), repeats=2)
+    report("weak penalties, APG / ADMM", *times)
+    excess = admm.objective_history_[-1] / apg.objective_history_[-1] - 1
+    print(f"  {apg.n_iter_} iterations / {admm.n_admm_iter_} + {admm.n_iter_} of APG")
+    print(f"  ADMM's objective over APG's, less 1: {excess:.1e}")
 
-    cold, warm = seconds(lambda: sweep(CFDL())), seconds(lambda: sweep(CFDL(warm_start=True)))
-    report("a sweep of λ3 over the paper's grid, cold / warm", cold, warm, "1.5×")
+
+def tuning() -> None:
+    data = load_dataset("enron")
+
+    def time_of(solver: str) -> float:
+        job = Job("enron", "cfdl", 0, f"search=sweep;solver={solver}")
+        return seconds(lambda: holdout(job, data))
+
+    report("tuning and refitting on one split, APG / ADMM", time_of("scaled"), time_of("admm"))
 
 
 def against_lasso() -> None:
     """With Wy = 0 and no sharing, CFDL is one Lasso for each label."""
-    ours = CFDL(lambda4=np.inf, sharing=0)
-    alpha = ours.lambda3 / ours.lambda1 / len(Y)
-    for name, features, precompute in (("sparse", X, False), ("Gram matrix", dense(X), True)):
-        lasso = Lasso(alpha, precompute=precompute)
-        theirs = seconds(lambda: lasso.fit(features, Y))  # noqa: B023
-        report(f"scikit-learn's Lasso ({name}) / CFDL", theirs, seconds(lambda: ours.fit(X, Y)))
+    apg, admm = (CFDL(lambda4=np.inf, sharing=0, solver=solver) for solver in ("scaled", "admm"))
+    lasso, features = Lasso(apg.lambda3 / apg.lambda1 / len(Y), precompute=True), dense(X)
+    theirs = seconds(lambda: lasso.fit(features, Y), repeats=3)
+    for ours in (apg, admm):
+        time = seconds(partial(ours.fit, X, Y), repeats=3)
+        report(f"scikit-learn's Lasso with a Gram matrix / {ours.solver}", theirs, time)
         print(f"  largest difference in a weight: {np.abs(lasso.coef_ - ours.coef_).max():.1e}")
 
 
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", "CFDL stopped at max_iter")
+    against_lasso()
+    weak_penalties()
+    tuning()
     to_the_gap(fit_intercept=True)
     to_the_gap(fit_intercept=False)
-    against_lasso()
-    warm_sweep()

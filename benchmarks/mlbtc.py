@@ -16,8 +16,6 @@ from benchmarks.timing import report, seconds
 from mlrepro import MLBTC, MLkNN
 from mlrepro.models import Prior
 
-TARGETS = {"yeast": "4×", "yelp": "15×"}
-
 
 def tree(name: str) -> None:
     X, Y, _ = first_fold(name, "z-score")
@@ -35,11 +33,8 @@ def tree(name: str) -> None:
     whole = MLBTC("blog", random_state=0)
     routers = MLBTC("blog", small_leaf=Prior(), low_entropy_leaf=Prior())
     ours = seconds(lambda: whole.fit(X, Y))
-    report(f"{name}, plain / ours", plain + plain_leaves, ours, TARGETS.get(name, ""))
-    for cap in (routers.kernel_memory_mb, 1024):
-        routers.set_params(kernel_memory_mb=cap)
-        ours = seconds(lambda: routers.fit(X, Y))
-        report(f"{name}, splits and routers alone, kernel cap {cap} MB", plain, ours, "50×")
+    report(f"{name}, plain / ours", plain + plain_leaves, ours)
+    report(f"{name}, splits and routers alone", plain, seconds(lambda: routers.fit(X, Y)))
 
 
 def mlknn(name: str) -> None:
@@ -50,7 +45,7 @@ def mlknn(name: str) -> None:
     with patch.object(library, "NearestNeighbors", lambda k: NearestNeighbors(n_neighbors=k)):
         theirs = seconds(lambda: library.MLkNN().fit(X_library, Y).predict(X_library_test))
     ours = seconds(lambda: MLkNN().fit(X, Y).predict(X_test), repeats=3)
-    report(f"ML-kNN on {name}, scikit-multilearn / ours", theirs, ours, "10×")
+    report(f"ML-kNN on {name}, scikit-multilearn / ours", theirs, ours)
 
 
 if __name__ == "__main__":

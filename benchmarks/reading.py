@@ -30,10 +30,10 @@ def main() -> None:
 
         ours = seconds(read_once, 5)
         theirs = seconds(lambda: arff.loads(once.read_text(), True, arff.LOD), 5)
-        report("Reading bibtex, liac-arff's sparse mode / ours", theirs, ours, "1× or more")
-        report("Time, ten times bibtex / bibtex", seconds(read_tenfold, 2), ours, "about 10×")
+        report("Reading bibtex, liac-arff's sparse mode / ours", theirs, ours)
+        report("Time, ten times bibtex / bibtex", seconds(read_tenfold, 2), ours)
         peaks = peak_megabytes(read_tenfold), peak_megabytes(read_once)
-        report("Memory, ten times bibtex / bibtex", *peaks, "about 10×", "MB")
+        report("Memory, ten times bibtex / bibtex", *peaks, unit="MB")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.memory import resident_megabytes
+from benchmarks.timing import resident_megabytes
 from mlrepro import fit
 
 WORDS, TAGS = 60_000, 50

@@ -3,6 +3,7 @@
 import time
 import tracemalloc
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -29,7 +30,19 @@ def peak_megabytes(work: Callable[[], Any]) -> float:
         tracemalloc.stop()
 
 
-def report(what: str, slow: float, fast: float, target: str = "", unit: str = "s") -> None:
+def resident_megabytes(field: str) -> float:
+    """On Linux, this process's memory now ("VmRSS") or at its peak ("VmHWM")."""
+    lines = Path("/proc/self/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(field)) / 1024
+
+
+def seconds_and_megabytes(work: Callable[[], Any]) -> tuple[float, float]:
+    """Processor time, and the most memory that `work` adds to this process, libsvm's included."""
+    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
+    before = resident_megabytes("VmRSS")
+    return seconds(work), resident_megabytes("VmHWM") - before
+
+
+def report(what: str, slow: float, fast: float, unit: str = "s") -> None:
     """Print two measurements and their ratio."""
-    aim = f" (target {target})" if target else ""
-    print(f"{what}: {slow:.3g} {unit} / {fast:.3g} {unit} = {slow / fast:.1f}×{aim}", flush=True)
+    print(f"{what}: {slow:.3g} {unit} / {fast:.3g} {unit} = {slow / fast:.1f}×", flush=True)

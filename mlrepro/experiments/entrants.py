@@ -35,11 +35,15 @@ class Entrant(NamedTuple):
         follows = self.flag in METHODS and "metric" in self.method.estimator.get_params()
         return {"metric": metric} if follows and metric in SET_METRICS else {}
 
-    def procedure(self, encoder: Any, tune: str | None, metric: str | None) -> Procedure:
+    def procedure(
+        self, data: Dataset, encoder: Any, tune: str | None, metric: str | None
+    ) -> Procedure:
         estimator = clone(self.method.estimator).set_params(**self.serving(metric))
         plain = Procedure(estimator, self.method.scaling, encoder)
         if not (tune and self.method.grid):
             return plain
+        if self.method.when_tuned:
+            estimator.set_params(**self.method.when_tuned(encoded_width(data) + data.Y.shape[1]))
         grid = {name: list(values) for name, values in self.method.grid.items()}
         return replace(
             plain, grid=grid, search=tune, metrics=(metric,) if metric else DEFAULT_METRICS

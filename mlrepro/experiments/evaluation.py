@@ -9,6 +9,7 @@ from typing import Any
 from sklearn.exceptions import FitFailedWarning
 
 from mlrepro.datasets.labels import Labels
+from mlrepro.experiments.durations import announce_long_fits
 from mlrepro.experiments.encoding import make_encoder, needs_encoding
 from mlrepro.experiments.entrants import Entrant, check_tuning, enter_all
 from mlrepro.experiments.inputs import Input, Source, read_inputs, with_test
@@ -76,7 +77,7 @@ def evaluate(
     overwrite : bool
         Replace the reports of a finished run. Saved fits that are still valid are kept.
     verbose : bool
-        Say what was read, and show progress.
+        Say what was read and which methods will be slow, and show progress.
 
     Examples
     --------
@@ -114,6 +115,9 @@ def evaluate(
     ]
 
     tasks, refused = _plan(inputs, entrants, parts, tune, metric, seed, skip_empty_rows)
+    for name, given in inputs.items() if verbose else ():
+        planned = [e for e in entrants.values() if (name, e.name) in {job[:2] for job in tasks}]
+        announce_long_fits(given.data, planned, [len(train) for train, _ in parts[name]], tune)
     run = run_tasks(
         tasks,
         folder / "fits" if folder else None,
@@ -155,7 +159,7 @@ def _plan(
         data, is_benchmark = given.data, given.is_benchmark
         encoder = make_encoder(data) if not is_benchmark and needs_encoding(data) else None
         for entrant in entrants.values():
-            procedure = entrant.procedure(encoder, tune, metric)
+            procedure = entrant.procedure(data, encoder, tune, metric)
             procedure = replace(procedure, skip_empty_rows=skip_empty_rows, explains=True)
             searched = {"search": tune} if procedure.grid else {}
             setting = format_setting(searched | entrant.serving(metric))

@@ -7,7 +7,7 @@ Examples
 'unit-rows'
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -53,6 +53,8 @@ class Method:
         From the number of features and the labels, the shapes of its largest dense arrays.
     magnifies_rounding : bool
         Whether another processor's rounding can flip one of its labels.
+    when_tuned : callable, optional
+        From the number of features and labels, parameters that make its search quicker.
 
     Examples
     --------
@@ -70,6 +72,7 @@ class Method:
     about: str = ""
     footprint: footprints.Footprint = field(default=footprints.small, repr=False)
     magnifies_rounding: bool = field(default=False, repr=False)
+    when_tuned: Callable[[int], dict[str, Any]] | None = field(default=None, repr=False)
 
     def pipeline(self, seed: int = 0, scaling: str | None = None, **parameters: Any) -> Pipeline:
         """A new, unfitted pipeline with the steps "scale" and "model".
@@ -90,6 +93,11 @@ def seeded(estimator: Any, seed: int, /, **parameters: Any) -> Any:
 
 def _powers(base: float, first: int, last: int) -> list[float]:
     return [float(base) ** exponent for exponent in range(first, last + 1)]
+
+
+def _solver_for_weak_penalties(size: int) -> dict[str, Any]:
+    """ADMM's work grows with the square of the size, and on wide sparse data APG is the quicker."""
+    return {"solver": "admm"} if size <= 3000 else {}
 
 
 def _transformation(title: str, kind: str, about: str) -> Method:
@@ -123,6 +131,7 @@ METHODS = {
         | dict.fromkeys(("lambda3", "lambda4"), _powers(10, -1, 4)),
         about="A linear model that explains each label by a few features and a few other labels.",
         footprint=footprints.stacked,
+        when_tuned=_solver_for_weak_penalties,
     ),
     "mlknn": Method(
         "ML-kNN",

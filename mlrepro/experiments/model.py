@@ -6,6 +6,7 @@ from typing import Any
 from mlrepro.datasets import Dataset
 from mlrepro.datasets.identifiers import identifier_features
 from mlrepro.datasets.labels import Labels
+from mlrepro.experiments.durations import announce_long_fits
 from mlrepro.experiments.encoding import encoded_names, make_encoder
 from mlrepro.experiments.entrants import Entrant, check_tuning, enter
 from mlrepro.experiments.inputs import Source, read_inputs
@@ -120,7 +121,9 @@ def fit_entrant(
     entrant: Entrant, data: Dataset, tune: str | None, metric: str | None, seed: int, verbose: bool
 ) -> Model:
     entrant.check_size(data)
-    procedure = entrant.procedure(make_encoder(data), tune, metric)
+    if verbose:
+        announce_long_fits(data, [entrant], [len(data.Y)], tune)
+    procedure = entrant.procedure(data, make_encoder(data), tune, metric)
     if entrant.flag in METHODS and "verbose" in procedure.estimator.get_params():
         procedure.estimator.set_params(verbose=verbose)
     fitted = procedure.fit(data.X, data.Y, seed)

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from mlrepro.arrays import Matrix, names_or_numbers
 from mlrepro.models.apg import minimise
 from mlrepro.models.base import DecisionClassifier
+from mlrepro.models.cfdl_admm import approach_minimum
 from mlrepro.models.cfdl_objective import Objective
 
 NEAR_SINGULAR = 1e-2
@@ -34,13 +35,16 @@ class CFDL(DecisionClassifier):
         How strongly similar labels must use the same features.
     fit_intercept : bool
         Centre X and Y, and add Y's mean back to the scores. The paper's model does not.
-    solver : {"scaled", "backtracking"}
-        "backtracking" is the paper's line search for one step size. "scaled" gives each weight its
-        own step, and restarts the momentum; it reaches the same minimum sooner.
+    solver : {"scaled", "backtracking", "admm"}
+        All reach the same minimum. The first two are the paper's accelerated proximal gradient
+        (APG): "backtracking" is its line search for one step size, and "scaled", which is faster,
+        gives each weight its own step and restarts the momentum. "admm" is much faster where the
+        penalties are weak. "scaled" then goes on from its answer, and confirms the minimum. It
+        needs memory for a few (d + q)×(d + q) matrices, and takes up to 10,000 features and labels.
     tol : float
         Stop when the objective's estimated relative distance from its minimum is at most this.
     max_iter : int
-        Stop, with a warning, after this many iterations.
+        Stop, with a warning, after this many iterations of APG. ADMM may take as many before it.
     warm_start : bool
         Start from the weights of the fit before.
 
@@ -53,7 +57,9 @@ class CFDL(DecisionClassifier):
     coef_, intercept_ : arrays of shape (q, d) and (q,)
         The scores are `X @ coef_.T + intercept_`.
     objective_history_ : array of shape (n_iter_,)
-    n_iter_ : int
+        The objective after each iteration of APG.
+    n_iter_, n_admm_iter_ : int
+        The iterations of APG, and those of ADMM before them.
 
     Examples
     --------
@@ -96,7 +102,7 @@ class CFDL(DecisionClassifier):
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
         self._require("lambda1", "lambda2", "lambda3", "lambda4", "sharing", "tol")
         self._require("max_iter", least=1, whole=True)
-        self._require_choice("solver", ("scaled", "backtracking"))
+        self._require_choice("solver", ("scaled", "backtracking", "admm"))
         d, q = X.shape[1], Y.shape[1]
         lambdas = (self.lambda1, self.lambda2, self.lambda3, self.lambda4)
         objective = Objective(X, Y, lambdas, self.sharing, self.fit_intercept)
@@ -104,7 +110,10 @@ class CFDL(DecisionClassifier):
         start = np.zeros((d + q, q))
         if self.warm_start and hasattr(self, "coef_") and self.feature_weights_.shape == (d, q):
             start = np.vstack([self.feature_weights_, self.label_weights_])
-        scaled = self.solver == "scaled"
+        self.n_admm_iter_ = 0
+        if self.solver == "admm":
+            start, self.n_admm_iter_ = approach_minimum(objective, start, self.tol, self.max_iter)
+        scaled = self.solver != "backtracking"
         W, self.objective_history_, converged = minimise(
             objective.problem(),
             start,

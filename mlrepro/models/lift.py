@@ -10,7 +10,7 @@ from sklearn.cluster import KMeans
 
 from mlrepro.arrays import Matrix
 from mlrepro.models.base import ProbabilityClassifier, draw_seeds
-from mlrepro.models.parts.linear_svm import fit_by_interior_point
+from mlrepro.models.parts.linear_svm import fit_dense, warn_of_stalls
 from mlrepro.models.parts.matrices import squared_distance_blocks
 from mlrepro.models.parts.parallel import fit_parts
 
@@ -67,8 +67,9 @@ class LIFT(ProbabilityClassifier):
         seeds = draw_seeds(self.random_state, Y.shape[1])
         labels = np.flatnonzero(np.ptp(Y, axis=0)).tolist()
         parts = ((X, Y[:, label], self.ratio, seeds[label]) for label in labels)
-        models = fit_parts(_fit_label, parts, self.n_jobs)
-        self.label_models_ = dict(zip(labels, models, strict=True))
+        fits = fit_parts(_fit_label, parts, self.n_jobs)
+        self.label_models_ = {label: model for label, (model, _) in zip(labels, fits, strict=True)}
+        warn_of_stalls("LIFT", sum(not converged for _, converged in fits), Y.shape[1])
 
     def _scores(self, X: Matrix) -> np.ndarray:
         scores = np.zeros((X.shape[0], len(self.classes_)))
@@ -82,7 +83,8 @@ def _distances(X: Matrix, centres: np.ndarray) -> np.ndarray:
     return np.sqrt(np.hstack([block.T for _, block in squared_distance_blocks(centres, X)]))
 
 
-def _fit_label(X: Matrix, y: np.ndarray, ratio: float, seed: int) -> LabelModel:
+def _fit_label(X: Matrix, y: np.ndarray, ratio: float, seed: int) -> tuple[LabelModel, bool]:
+    """One label's model, and whether all of its SVMs converged."""
     sides = X[y == 1], X[y == 0]
     m = max(1, math.ceil(round(ratio * min(side.shape[0] for side in sides), 9)))
     kmeans = KMeans(m, init="random", n_init=1, max_iter=100, random_state=seed)
@@ -92,17 +94,18 @@ def _fit_label(X: Matrix, y: np.ndarray, ratio: float, seed: int) -> LabelModel:
     features = _distances(X, centres)
     mean = features.mean(axis=0)
     features = np.ascontiguousarray(features - mean)
+    weights, intercept, converged = whole = fit_dense(features, y)
 
     # As in libsvm, Platt's sigmoid is fitted to margins from five-fold cross-validation.
     fold = np.random.default_rng(seed).permutation(len(y)) % PLATT_FOLDS
     margins = np.empty(len(y))
     for held_out in np.unique(fold):
-        weights, intercept = fit_by_interior_point(features[fold != held_out], y[fold != held_out])
-        margins[fold == held_out] = features[fold == held_out] @ weights + intercept
+        part = fit_dense(features[fold != held_out], y[fold != held_out], near=whole)
+        margins[fold == held_out] = features[fold == held_out] @ part.weights + part.intercept
+        converged &= part.converged
     slope, shift = fit_sigmoid(margins, y)
-
-    weights, intercept = fit_by_interior_point(features, y)
-    return LabelModel(centres, slope * weights, slope * (intercept - mean @ weights) + shift)
+    model = LabelModel(centres, slope * weights, slope * (intercept - mean @ weights) + shift)
+    return model, converged
 
 
 def fit_sigmoid(margins: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ from mlrepro.models.mlknn import MLkNN
 from mlrepro.models.parts.mlp import ShallowMLP
 from mlrepro.models.parts.neighbours import NeighbourVote
 from mlrepro.models.parts.parallel import fit_parts
-from mlrepro.models.parts.svm import KERNEL_MEMORY_MB, RbfSVM
+from mlrepro.models.parts.svm import RbfSVM
 from mlrepro.models.tree_node import (
     KNN_SPLIT,
     MLKNN_LEAF,
@@ -53,8 +53,10 @@ class MLBTC(ProbabilityClassifier):
         Replace the leaves' ML-kNN and MLP (100 hidden units, at most 500 epochs).
     split : {"farthest", "random-pair", "random-rows"}
         Split around the two farthest label sets, around two random ones, or into random halves.
-    kernel_memory_mb : float
-        The most that one SVM's kernel may take. More is faster; the tree is the same.
+    kernel_memory_mb : float, optional
+        The most that one SVM's kernel may take. More is faster; the tree is the same. The default
+        is half of the memory that is free, within any limit of a container or a cluster job. Worker
+        processes divide that by the number of cores.
     random_state : int, optional
         Seeds the node classifiers and the random splits.
     n_jobs : int, optional
@@ -96,7 +98,7 @@ class MLBTC(ProbabilityClassifier):
         small_leaf: Any = None,
         low_entropy_leaf: Any = None,
         split: str = "farthest",
-        kernel_memory_mb: float = KERNEL_MEMORY_MB,
+        kernel_memory_mb: float | None = None,
         random_state: Any = None,
         n_jobs: int | None = None,
     ) -> None:
@@ -119,10 +121,11 @@ class MLBTC(ProbabilityClassifier):
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
         self._require_choice("variant", ("paper", "blog"))
         self._require_choice("split", ("farthest", "random-pair", "random-rows"))
-        self._require("entropy_fraction", "size_fraction", "min_svm_rows", "kernel_memory_mb")
+        self._require("entropy_fraction", "size_fraction", "min_svm_rows")
         self._require("router_k", "leaf_k", least=1, whole=True)
-        if self.imbalance_ratio is not None:
-            self._require("imbalance_ratio")
+        for optional in ("imbalance_ratio", "kernel_memory_mb"):
+            if getattr(self, optional) is not None:
+                self._require(optional)
         for leaf in (self.small_leaf, self.low_entropy_leaf):
             if leaf is not None and not hasattr(leaf, "predict_proba"):
                 raise ValueError(f"A leaf's classifier needs predict_proba; {leaf!r} has none.")

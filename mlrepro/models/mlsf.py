@@ -9,17 +9,25 @@ from scipy import linalg
 from scipy.spatial.distance import pdist, squareform
 from sklearn.cluster import KMeans
 
-from mlrepro.arrays import Matrix
+from mlrepro.arrays import Matrix, dense
 from mlrepro.metrics import ratio
 from mlrepro.models.base import DecisionClassifier, draw_seeds
-from mlrepro.models.parts.linear_svm import Hyperplane, fit_by_libsvm
+from mlrepro.models.parts.linear_svm import (
+    MANY_ROWS,
+    Hyperplane,
+    fit_by_libsvm,
+    fit_dense,
+    warn_of_stalls,
+)
 from mlrepro.models.parts.matrices import ridge_solver, row_products, side_by_side, soft_threshold
+from mlrepro.models.parts.memory import spare_megabytes
 from mlrepro.models.parts.parallel import fit_parts, one_thread
 from mlrepro.models.parts.svm import kernel_fits
 
 JACCARD_SHARE = 0.8
 LEAST_AFFINITY = 0.01
 ADMM_ITERATIONS = 100
+FEW_FEATURES = 1000
 
 
 class MLSF(DecisionClassifier):
@@ -93,13 +101,14 @@ class MLSF(DecisionClassifier):
         )
         links = [link for part in fit_parts(_fit_links, parts, self.n_jobs) for link in part]
         self.links_ = dict(zip(np.concatenate(self.meta_labels_).tolist(), links, strict=True))
+        warn_of_stalls("MLSF", sum(not link.converged for link in links), q)
 
     def _scores(self, X: Matrix) -> np.ndarray:
         scores = np.empty((X.shape[0], len(self.classes_)))
         for chain, features in zip(self.meta_labels_, self.selected_features_, strict=True):
             selected = X[:, features]
             for position, label in enumerate(chain):
-                weights, intercept = self.links_[label]
+                weights, intercept = self.links_[label][:2]
                 on_features, on_labels = np.split(weights, [len(features)])
                 earlier = scores[:, chain[:position]] >= self.cut
                 scores[:, label] = selected @ on_features + earlier @ on_labels + intercept
@@ -151,11 +160,19 @@ def _lasso(X: Matrix, targets: np.ndarray, gamma: float) -> np.ndarray:
 
 def _fit_links(X: Matrix, Y: np.ndarray, positions: np.ndarray) -> list[Hyperplane]:
     """The SVMs at some positions of a chain whose labels are the columns of `Y`."""
-    kernel, links = row_products(X) if kernel_fits(len(Y)) else None, []
+    n, d = X.shape
+    is_tall = n > MANY_ROWS and d <= FEW_FEATURES
+    has_kernel = n <= MANY_ROWS or (not is_tall and kernel_fits(n, spare_megabytes()))
+    kernel, links = row_products(X) if has_kernel else None, []
     for position in range(positions[-1] + 1):
         y = Y[:, position]
         if position in positions:
-            links.append(fit_by_libsvm(side_by_side(X, Y[:, :position].astype(float)), y, kernel))
+            features = side_by_side(X, Y[:, :position].astype(float))
+            link = fit_dense(dense(features), y) if is_tall else fit_by_libsvm(features, y, kernel)
+            if not (link.converged or is_tall) and d <= FEW_FEATURES:
+                # A better answer than libsvm's last, though the user should still hear of it.
+                link = fit_dense(dense(features), y)._replace(converged=False)
+            links.append(link)
         if kernel is not None:  # this label is a feature of the later links
             kernel[y == 1] += y
     return links

@@ -124,6 +124,8 @@ def _holdout_setting(job: Job) -> str:
 def _holdout_procedure(method: str, text: str) -> Procedure:
     setting, grid = parse_setting(text), METHODS[method].grid
     search = setting.pop("search", None)
+    if method == "cfdl" and (search or "lambda3" in setting):  # APG crawls on parts of the grid
+        setting.setdefault("solver", "admm")
     if setting.pop("reading", None) == "sharing":
         setting["lambda1"] = 1
         grid = {"sharing" if name == "lambda1" else name: values for name, values in grid.items()}

@@ -71,7 +71,8 @@ def test_gaps_categories_and_scales_come_from_the_training_rows(form):
     X = form(np.array([[0, 0], [4, 2], [np.nan, 2], [np.nan, 1], [400, 0]]))
     Y = np.array([[0], [1], [1], [0], [0]])
     data = Dataset("toy", X, Y, ["number", "category"], ["y"], np.array([False, True]))
-    prepare = enter("mlknn").procedure(make_encoder(data), None, None).fit(X[:3], Y[:3], 0).prepare
+    procedure = enter("mlknn").procedure(data, make_encoder(data), None, None)
+    prepare = procedure.fit(X[:3], Y[:3], 0).prepare
     assert sparse.csr_array(prepare.transform(X[3:])).toarray().tolist() == [
         [0.5, 0, 0],
         [100, 1, 0],

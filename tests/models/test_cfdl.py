@@ -78,7 +78,7 @@ def test_the_history_ends_at_the_objective_and_scores_are_the_closed_form():
 @pytest.mark.parametrize(
     "lambdas", [(1e3, 1e3, 1e2, 1e3), (1e5, 1, 10, 0.1), (1, 1e5, 0.1, 0.1), (1, 0, 0, 0)]
 )
-@pytest.mark.parametrize("solver", ["scaled", "backtracking"])
+@pytest.mark.parametrize("solver", ["scaled", "backtracking", "admm"])
 def test_the_default_tolerance_holds(lambdas, solver):
     minimum = CFDL(*lambdas, tol=1e-10, max_iter=10**5).fit(X, Y).objective_history_[-1]
     reached = CFDL(*lambdas, solver=solver).fit(X, Y).objective_history_[-1]
@@ -163,3 +163,43 @@ def test_the_line_search_survives_a_loss_whose_last_digits_are_lost():
     found = minimise(replace(exact, loss=coarse_loss), start, tol=1e-6, max_iter=2000)
     assert found.converged
     np.testing.assert_allclose(found.W, minimise(exact, start, tol=1e-8).W, atol=1e-4)
+
+
+ODD_COLUMNS = np.column_stack([X * np.logspace(0, 8, 12), X[:, 0], np.zeros(120), np.full(120, 7)])
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+@pytest.mark.parametrize(
+    "features", [X, X_SPARSE, ODD_COLUMNS], ids=["dense", "sparse", "unlike and constant"]
+)
+@pytest.mark.parametrize(
+    "weights",
+    [(1e4, 1e3, 1, 1, 1), (1, 0, 0.1, 0.1, 0), (1, 1e5, 0.1, 0, 1e3), (2, 1, 1, np.inf, 0)],
+    ids=["weak", "no smoothing", "stiff", "lasso"],
+)
+def test_admm_reaches_the_minimum_and_leaves_apg_little_to_do(weights, features, intercept):
+    admm = CFDL(*weights, intercept, solver="admm").fit(features, Y)
+    minimum = CFDL(*weights, intercept, tol=1e-5, max_iter=10**5).fit(features, Y)
+    assert admm.objective_history_[-1] == pytest.approx(minimum.objective_history_[-1], rel=1e-4)
+    assert 0 < admm.n_admm_iter_ < admm.max_iter
+    assert admm.n_iter_ <= 30
+    assert not np.diag(admm.label_weights_).any()
+
+
+def test_admm_has_nothing_to_do_at_the_minimum():
+    for weights in [(0, 1, 1, 1), (1, 1, 1e9, 1e9)]:
+        model = CFDL(*weights, solver="admm").fit(X, Y)
+        assert model.n_admm_iter_ == 0 and not model.coef_.any()
+    model = CFDL(solver="admm", tol=1e-7, warm_start=True).fit(X, Y)
+    assert model.set_params(tol=1e-4).fit(X, Y).n_admm_iter_ == 0
+
+
+def test_an_unfinished_admm_is_not_certified():
+    with pytest.warns(ConvergenceWarning, match="max_iter=2"):
+        CFDL(1e5, solver="admm", max_iter=2).fit(X_SPARSE, Y)
+
+
+def test_admm_refuses_a_system_that_would_not_fit():
+    wide = sparse.hstack([X_SPARSE] * 60)
+    with pytest.raises(ValueError, match="at most 10,000 features and labels together, not 12,004"):
+        CFDL(solver="admm").fit(wide, Y)

@@ -1,14 +1,16 @@
 import numpy as np
 import pytest
 from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
 
 from mlrepro import LIFT, LLSFDL, MLSF, MLkNN
 from mlrepro.arrays import dense
-from mlrepro.models import Scaler, Transformation, mlsf
-from mlrepro.models.parts.linear_svm import fit_by_interior_point, fit_by_libsvm
+from mlrepro.models import Scaler, Transformation, label_scores, mlsf
+from mlrepro.models.parts import linear_svm
+from mlrepro.models.parts.linear_svm import fit_by_interior_point, fit_by_libsvm, fit_by_newton
 from mlrepro.models.parts.matrices import ridge_solver
 from mlrepro.models.parts.neighbours import NeighbourIndex
 from mlrepro.models.parts.svm import RbfSVM
@@ -44,10 +46,43 @@ def test_the_rbf_svm_is_scikit_learns_on_either_side_of_the_cap(form, memory_mb)
 
 
 @pytest.mark.parametrize("y", [Y[:, 0], (X[:, 0] > 1.5).astype(int), Y[:, 0] * Y[:, 1] * Y[:, 2]])
-def test_both_linear_svms_reach_libsvms_optimum(y):
+def test_all_linear_svms_reach_libsvms_optimum(y):
     expected = SVC(kernel="linear", tol=1e-7).fit(X, y).decision_function(X)
-    for w, b in (fit_by_interior_point(X, y), fit_by_libsvm(X, y), fit_by_libsvm(X, y, X @ X.T)):
+    for w, b, converged in (
+        fit_by_interior_point(X, y),
+        fit_by_newton(X, y),
+        fit_by_newton(X, y, near=fit_by_newton(X[:100], y[:100])),
+        fit_by_libsvm(X, y),
+        fit_by_libsvm(X, y, X @ X.T),
+    ):
+        assert converged
         np.testing.assert_allclose(X @ w + b, expected, atol=0.02)
+
+
+@pytest.mark.parametrize("model", [LIFT(random_state=0), MLSF(random_state=0)], ids=repr)
+@pytest.mark.parametrize("newton_steps", [linear_svm.NEWTON_STEPS, 1], ids=["newton", "fallback"])
+def test_the_solver_for_many_rows_gives_the_same_model(monkeypatch, model, newton_steps):
+    expected = label_scores(model.fit(X, Y), X)
+    monkeypatch.setattr(linear_svm, "MANY_ROWS", 10)
+    monkeypatch.setattr(mlsf, "MANY_ROWS", 10)
+    monkeypatch.setattr(linear_svm, "NEWTON_STEPS", newton_steps)
+    found = label_scores(model.fit(X, Y), X)
+    assert not np.array_equal(found, expected) or (newton_steps == 1 and isinstance(model, LIFT))
+    np.testing.assert_allclose(found, expected, atol=0.02)
+
+
+@pytest.mark.parametrize("n_jobs", [None, 2])
+def test_mlsf_ends_on_features_of_unlike_sizes_and_names_the_remedy(n_jobs):
+    unlike = X * np.logspace(0, 6, 8)
+    with pytest.warns(ConvergenceWarning, match="MLSF.* 4 of 4 labels.*scale them"):
+        model = MLSF(gamma=0, random_state=0, n_jobs=n_jobs).fit(unlike, Y)
+    assert np.mean(model.predict(unlike) == Y) > 0.8
+
+
+def test_lift_says_when_the_interior_point_method_reaches_its_cap():
+    with pytest.warns(ConvergenceWarning, match="LIFT.*cap on iterations.*scale them"):
+        model = LIFT(random_state=0).fit(X * 1e14, Y)
+    assert np.isfinite(model.predict_proba(X * 1e14)).all()
 
 
 def test_the_ridge_solver_agrees_in_both_forms():
@@ -83,7 +118,8 @@ def test_a_meta_labels_target():
 
 def test_mlsf_is_the_same_above_the_kernel_cap(monkeypatch):
     expected = MLSF(random_state=0).fit(X, Y).decision_function(X)
-    monkeypatch.setattr(mlsf, "kernel_fits", lambda rows: False)
+    for name, value in {"MANY_ROWS": 0, "FEW_FEATURES": 0, "spare_megabytes": lambda: 0}.items():
+        monkeypatch.setattr(mlsf, name, value)
     np.testing.assert_allclose(
         MLSF(random_state=0).fit(X, Y).decision_function(X), expected, atol=0.02
     )

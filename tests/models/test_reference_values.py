@@ -59,7 +59,7 @@ def test_random_methods_lie_near_the_authors_range(
     assert (np.mean(runs, axis=0) <= high + 0.02).all()
 
 
-@pytest.mark.parametrize("solver", ["scaled", "backtracking"])
+@pytest.mark.parametrize("solver", ["scaled", "backtracking", "admm"])
 @pytest.mark.parametrize(
     ("model", "minimum"),
     [(CFDL(), 137709.803), (CFDL(1, 1, 0.1, 0.1, sharing=1, fit_intercept=False), 201.681088)],

@@ -19,11 +19,19 @@ from mlrepro.models.parts.matrices import (
     shifted,
     squared_distance_blocks,
 )
+from mlrepro.models.parts.memory import spare_megabytes
 
-KERNEL_MEMORY_MB = 256
+#: A kernel up to this size is built without asking how much memory is free.
+SMALL_KERNEL_MB = 32
+TILE = 512
 
 
-def kernel_fits(n_rows: int, memory_mb: float = KERNEL_MEMORY_MB) -> bool:
+def kernel_allowance(n_rows: int) -> float:
+    """The megabytes that a kernel may take, if the user has set no cap."""
+    return SMALL_KERNEL_MB if kernel_fits(n_rows, SMALL_KERNEL_MB) else spare_megabytes()
+
+
+def kernel_fits(n_rows: int, memory_mb: float) -> bool:
     """Whether an n×n kernel stays under the cap."""
     return 8 * n_rows**2 <= memory_mb * 2**20
 
@@ -35,10 +43,22 @@ def run_libsvm(svc: SVC, data: Matrix, y: np.ndarray) -> tuple[np.ndarray, np.nd
     return svc.support_, dense(svc.dual_coef_)[0], float(svc.intercept_[0])
 
 
+def rbf_kernel(X: Matrix, gamma: float) -> np.ndarray:
+    """exp(−γ‖a − b‖²) for all pairs of rows: half of it, in tiles that stay in the cache."""
+    n = X.shape[0]
+    kernel, tiles = np.empty((n, n)), [slice(start, start + TILE) for start in range(0, n, TILE)]
+    for number, rows in enumerate(tiles):
+        for columns in tiles[: number + 1]:
+            tile = np.vstack([block for _, block in squared_distance_blocks(X[rows], X[columns])])
+            kernel[rows, columns] = np.exp(-gamma * tile, out=tile)
+            kernel[columns, rows] = tile.T
+    return kernel
+
+
 class RbfSVM(SparseEstimator):
     """scikit-learn's `SVC(kernel="rbf", gamma="scale")` for classes 0 and 1, only faster."""
 
-    def __init__(self, C: float = 1.0, memory_mb: float = KERNEL_MEMORY_MB) -> None:
+    def __init__(self, C: float = 1.0, memory_mb: float | None = None) -> None:
         self.C = C
         self.memory_mb = memory_mb
 
@@ -48,12 +68,12 @@ class RbfSVM(SparseEstimator):
         self.gamma_ = 1 / (d * variance) if variance > 0 else 1.0
         self.offset_ = offset_from_zero(X)
         X = shifted(X, self.offset_)
-        if kernel_fits(n, self.memory_mb):
-            svc, data = SVC(C=self.C, kernel="precomputed"), np.empty((n, n))
-            for rows, distances in squared_distance_blocks(X, X):
-                np.exp(-self.gamma_ * distances, out=data[rows])
+        cap = kernel_allowance(n) if self.memory_mb is None else self.memory_mb
+        if kernel_fits(n, cap):
+            svc = SVC(C=self.C, kernel="precomputed", cache_size=SMALL_KERNEL_MB)
+            data = rbf_kernel(X, self.gamma_)
         else:
-            svc, data = SVC(C=self.C, gamma=self.gamma_, cache_size=max(self.memory_mb, 1)), X
+            svc, data = SVC(C=self.C, gamma=self.gamma_, cache_size=max(cap, 1)), X
         support, self.weights_, self.intercept_ = run_libsvm(svc, data, y)
         self.support_vectors_ = X[support]
         return self
