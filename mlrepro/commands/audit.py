@@ -1,9 +1,9 @@
 """Check a published table of results against the bounds that its metrics must obey."""
 
 import argparse
-from dataclasses import fields
 from pathlib import Path
 
+from mlrepro.commands.reading_arguments import add_read_options
 from mlrepro.datasets.options import ReadOptions
 from mlrepro.report.text import listed, printable
 from mlrepro.reproduction.audit import SLACK, Violation, audit_row
@@ -25,9 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="by what share the test rows' label density may differ from the whole set's "
         "(default: %(default)s)",
     )
-    for option in fields(ReadOptions):
-        if option.name in READING:
-            add(f"--{option.name}", **option.metadata)
+    add_read_options(parser, READING)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -116,8 +116,9 @@ def evaluate(
 
     tasks, refused = _plan(inputs, entrants, parts, tune, metric, seed, skip_empty_rows)
     for name, given in inputs.items() if verbose else ():
-        planned = [e for e in entrants.values() if (name, e.name) in {job[:2] for job in tasks}]
-        announce_long_fits(given.data, planned, [len(train) for train, _ in parts[name]], tune)
+        planned = {job.method: entrants[job.method] for job in tasks if job.dataset == name}
+        rows = [len(train) for train, _ in parts[name]]
+        announce_long_fits(given.data, planned.values(), rows, tune)
     run = run_tasks(
         tasks,
         folder / "fits" if folder else None,

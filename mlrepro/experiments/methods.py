@@ -95,9 +95,13 @@ def _powers(base: float, first: int, last: int) -> list[float]:
     return [float(base) ** exponent for exponent in range(first, last + 1)]
 
 
-def _solver_for_weak_penalties(size: int) -> dict[str, Any]:
-    """ADMM's work grows with the square of the size, and on wide sparse data APG is the quicker."""
-    return {"solver": "admm"} if size <= 3000 else {}
+def cfdl_solver(size: int) -> dict[str, Any]:
+    """The solver for a grid with weak penalties, given the number of features and labels.
+
+    On a small problem APG is quick anyway. On one as wide as medical, ADMM's dense system already
+    costs more than it saves.
+    """
+    return {"solver": "admm"} if 500 <= size <= 1400 else {}
 
 
 def _transformation(title: str, kind: str, about: str) -> Method:
@@ -131,7 +135,7 @@ METHODS = {
         | dict.fromkeys(("lambda3", "lambda4"), _powers(10, -1, 4)),
         about="A linear model that explains each label by a few features and a few other labels.",
         footprint=footprints.stacked,
-        when_tuned=_solver_for_weak_penalties,
+        when_tuned=cfdl_solver,
     ),
     "mlknn": Method(
         "ML-kNN",

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from mlrepro.datasets import Dataset, describe, duplicate_groups
+from mlrepro.datasets import Dataset, catalogue, describe, duplicate_groups
 from mlrepro.experiments.jobs import Job, Result, Task, format_setting, parse_setting
-from mlrepro.experiments.methods import METHODS
+from mlrepro.experiments.methods import METHODS, cfdl_solver
 from mlrepro.experiments.procedure import Procedure
 from mlrepro.experiments.splits import (
     SEED,
@@ -118,14 +118,15 @@ def _holdout_setting(job: Job) -> str:
     setting.pop("duplicates", None)
     if setting.pop("weights", None) == "tuned":
         setting |= parse_setting(_tuned_weights()[job[:3]])
+    if job.method == "cfdl" and ("search" in setting or "lambda3" in setting):
+        sizes = catalogue()[["features", "labels"]].sum(axis=1)
+        setting = cfdl_solver(sizes.get(job.dataset, 0)) | setting
     return format_setting(setting)
 
 
 def _holdout_procedure(method: str, text: str) -> Procedure:
     setting, grid = parse_setting(text), METHODS[method].grid
     search = setting.pop("search", None)
-    if method == "cfdl" and (search or "lambda3" in setting):  # APG crawls on parts of the grid
-        setting.setdefault("solver", "admm")
     if setting.pop("reading", None) == "sharing":
         setting["lambda1"] = 1
         grid = {"sharing" if name == "lambda1" else name: values for name, values in grid.items()}
@@ -146,7 +147,7 @@ cross_validation = Protocol(_fold_procedure, _fold)
 #: One of ten random 80/20 splits. Besides the estimator's parameters, a setting may hold `scaling`;
 #: `search` ("sweep" or "grid"), to tune first; `weights=tuned`, to take what the study cfdl chose
 #: on that split; `duplicates=together`; and `reading=sharing`, to tune CFDL with λ1 on the sharing
-#: term.
+#: term. Where CFDL's weights are tuned or varied, `cfdl_solver` chooses its solver.
 holdout = Protocol(_holdout_procedure, _holdout, _holdout_setting)
 
 #: Mulan's standard split. Besides the estimator's parameters, a setting may hold `threshold`, and

@@ -43,8 +43,14 @@ def with_setting(table: pd.DataFrame, setting: Mapping[str, Any]) -> pd.DataFram
 
 
 def expand(table: pd.DataFrame, column: str = "setting") -> pd.DataFrame:
-    """The table with a column for each parameter in `column` ("setting" or "chosen")."""
+    """The table with a column for each parameter in `column` ("setting" or "chosen").
+
+    A table with no rows gets a column for every parameter that any study sets.
+    """
     parameters = pd.DataFrame([parse_setting(text) for text in table[column]], index=table.index)
+    if not len(table):
+        texts = {job.setting for study in STUDIES.values() for job in study.jobs}
+        parameters = parameters.reindex(columns=sorted(set().union(*map(parse_setting, texts))))
     return table.join(parameters.rename(columns=lambda c: f"{c}_rule" if c in table else c))
 
 

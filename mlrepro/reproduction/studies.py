@@ -81,7 +81,7 @@ SMALL_STANDARD_SETS = (
 )
 STANDARD_SETS = (*SMALL_STANDARD_SETS, "bibtex", "corel5k", "delicious")
 RIVALS = ("mlbtc", *CFDL_METHODS, "br", "forest")
-#: Each of these would take much of the study's processor hour, or gigabytes of memory.
+#: Each of these would take much of the study's time, or gigabytes of memory.
 LEFT_OUT = {
     "bibtex": ("lift",),
     "corel5k": ("lift", "forest"),

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from mlrepro import Dataset
+from mlrepro.experiments.entrants import enter
 from mlrepro.experiments.jobs import Job, format_setting, parse_setting
 from mlrepro.experiments.methods import METHODS
 from mlrepro.experiments.splits import grouped_folds, grouped_holdouts, holdouts
@@ -78,3 +79,28 @@ def test_both_rules_are_compared_at_equal_numbers_of_labels():
 def test_grouped_holdouts_keep_equal_rows_together():
     groups = np.arange(100) % 30
     assert not any(set(groups[a]) & set(groups[b]) for a, b in grouped_holdouts(groups))
+
+
+@pytest.mark.parametrize(
+    ("dataset", "setting", "solver"),
+    [
+        ("enron", "search=sweep", "admm"),
+        ("enron", "lambda3=0.1", "admm"),
+        ("enron", "search=sweep;solver=backtracking", "backtracking"),
+        ("enron", "fit_intercept=False", "scaled"),
+        ("yeast", "search=sweep", "scaled"),
+        ("medical", "search=sweep", "scaled"),
+    ],
+)
+def test_admm_serves_the_grid_where_it_saves_time(dataset, setting, solver):
+    text = protocols.holdout.setting(Job(dataset, "cfdl", 0, setting))
+    assert protocols.holdout.procedure("cfdl", text).estimator.solver == solver
+
+
+@pytest.mark.parametrize(
+    ("features", "tune", "solver"),
+    [(1001, "sweep", "admm"), (1001, None, "scaled"), (30_000, "sweep", "scaled")],
+)
+def test_evaluate_chooses_the_solver_as_the_studies_do(features, tune, solver):
+    data = Dataset.from_arrays(np.eye(4, features), np.eye(4, 2))
+    assert enter("cfdl").procedure(data, None, tune, None).estimator.solver == solver
