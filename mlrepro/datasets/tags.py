@@ -27,6 +27,8 @@ def read_tags(
     cells, texts = _Cells(table, column), table.text(column)
     lists = {cell: cells.parsed(cell) for cell in dict.fromkeys(texts)}
     typed = [cell for cell, items in lists.items() if items is None]
+    if "None" in typed and any(lists.values()):  # how Python prints a missing list
+        raise cells.fault("None", "where a list should be; write [] for a row with no tag")
     mark = separator or cells.find_separator(typed, has_lists=any(lists.values()))
     # [WIP] among other tags is a tag, but a list of one where all cells are in brackets.
     are_lists = any(lists.values()) or all(without_brackets(cell) != cell for cell in typed if cell)

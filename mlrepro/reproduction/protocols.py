@@ -118,7 +118,9 @@ def _holdout_setting(job: Job) -> str:
     setting.pop("duplicates", None)
     if setting.pop("weights", None) == "tuned":
         setting |= parse_setting(_tuned_weights()[job[:3]])
-    if job.method == "cfdl" and ("search" in setting or "lambda3" in setting):
+    # With λ1 = 1, as in the other reading, no penalty on the grid is weak.
+    may_be_weak = "reading" not in setting and setting.get("lambda1") != 1
+    if job.method == "cfdl" and may_be_weak and ("search" in setting or "lambda3" in setting):
         sizes = catalogue()[["features", "labels"]].sum(axis=1)
         setting = cfdl_solver(sizes.get(job.dataset, 0)) | setting
     return format_setting(setting)

@@ -171,3 +171,17 @@ def test_ticks_and_blanks(write, tick):
     assert read_like(data, write("new.csv", "size,seen\n1,\n"), labelled=False).X.tolist() == [
         [1, 0]
     ]
+
+
+def test_none_among_lists_is_no_tag(tmp_path):
+    (path := tmp_path / "a.csv").write_text("x,tags\n1,\"['a', 'b']\"\n2,None\n3,['a']\n")
+    with pytest.raises(ValueError, match=r"'None' in column 'tags'.*write \[\]"):
+        read_dataset(path, "tags")
+
+
+@pytest.mark.parametrize("header", ["", "message,tags\n"])
+def test_a_first_row_of_text_and_tags_is_not_lost_in_silence(tmp_path, header):
+    rows = "it never came,late;refund\nit came broken,refund\nit never left,late;lost\n"
+    (path := tmp_path / "a.csv").write_text(header + rows)
+    assert ("--header 0" in " ".join(read_dataset(path, -1).notes)) == (not header)
+    assert len(read_dataset(path, -1, header=int(bool(header))).Y) == 3

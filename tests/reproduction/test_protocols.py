@@ -88,6 +88,7 @@ def test_grouped_holdouts_keep_equal_rows_together():
         ("enron", "lambda3=0.1", "admm"),
         ("enron", "search=sweep;solver=backtracking", "backtracking"),
         ("enron", "fit_intercept=False", "scaled"),
+        ("enron", "reading=sharing;search=sweep", "scaled"),
         ("yeast", "search=sweep", "scaled"),
         ("medical", "search=sweep", "scaled"),
     ],

@@ -28,6 +28,11 @@ def table_from_rows(rows: list[Row], options: ReadOptions, expected: Layout = UN
     if line is None and not (line := line_naming(expected.names, rows[:_SAMPLE])):
         had_none = expected.names and all(re.fullmatch(r"column\d+", n) for n in expected.names)
         line = 0 if had_none else _find_header(rows[:_SAMPLE])
+        if line and _looks_like_data(line, rows[:_SAMPLE]):
+            notes.append(
+                f"Line {line} was taken as the header, but it looks like the rows below it. If it "
+                "is data, give --header 0."
+            )
     if line:
         if (names := dict(rows).get(line)) is None:
             raise ValueError(f"line {line} is blank or absent, so it cannot be the --header")
@@ -87,6 +92,20 @@ def _find_header(rows: list[Row]) -> int:
     if not header:
         _refuse_numbers_as_names([row for row in rows if 2 * _filled(row[1]) > widest])
     return header
+
+
+def _looks_like_data(line: int, rows: list[Row]) -> bool:
+    """Texts and tags have no numbers to tell a header by, but a row's tags recur below it."""
+
+    def tags(cell: str) -> set[str]:
+        return {tag.strip("[]'\" ") for tag in re.split("[;|,]", cell)} - {""}
+
+    names, below = dict(rows)[line], [cells for number, cells in rows if number > line]
+    return any(
+        tags(name) <= {tag for cells in below if j < len(cells) for tag in tags(cells[j])}
+        for j, name in enumerate(names)
+        if tags(name) and not is_value(name)
+    )
 
 
 def _refuse_numbers_as_names(rows: list[Row]) -> None:
