@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.lapack import dpotrf, dpotrs
+from scipy.linalg import lapack
 from scipy.optimize import brentq
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC
@@ -96,14 +96,15 @@ def fit_by_interior_point(X: np.ndarray, y: np.ndarray, tol: float = 1e-5) -> Hy
         weighted = A * np.sqrt(weight)[:, None]
         normal = weighted.T @ weighted
         normal.flat[:: d + 2] += penalised + 1e-14 * normal.diagonal()  # keeps it definite
-        factor, failed = dpotrf(normal, clean=False)  # SciPy's wrappers cost more than small solves
+        # LAPACK itself, as SciPy's wrappers cost more than these small solves.
+        factor, failed = lapack.dpotrf(normal, clean=False)
         if failed:
             break
 
         wanted = -slack * multiplier  # the predictor aims straight at s·α = ξ·(1 − α) = 0
         for corrector in (False, True):
             pull = weight * np.subtract(*(wanted / multiplier))
-            dv = dpotrs(factor, residual + A.T @ pull)[0]
+            dv = lapack.dpotrs(factor, residual + A.T @ pull)[0]
             d_multiplier = np.outer([1, -1], pull - weight * (A @ dv))
             d_slack = (wanted - slack * d_multiplier) / multiplier
             step = 1 / max(1, -(d_slack / slack).min(), -(d_multiplier / multiplier).min())
