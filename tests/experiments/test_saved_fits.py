@@ -12,7 +12,9 @@ from own_methods import Cut, made_up
 
 from mlrepro import Method, evaluate
 from mlrepro.experiments.code_walk import CodeWalk
+from mlrepro.experiments.methods import METHODS
 from mlrepro.models import label_splits
+from mlrepro.reproduction.studies import STUDIES
 
 DATA = made_up()
 CELL = """
@@ -72,6 +74,18 @@ def test_an_edit_of_one_model_keeps_the_fits_of_the_others(run, monkeypatch):
         label_splits, "farthest_pair", lambda Y: (0, int((Y[0] != Y).any(1).argmax()))
     )
     assert run(["mlbtc", "mlknn"]).resumed == 4
+
+
+def test_every_built_in_method_resumes(run):
+    assert run(list(METHODS)).resumed == 0
+    assert run(list(METHODS)).resumed == 2 * len(METHODS)
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_every_study_can_save_its_fits(name):
+    protocol, jobs = STUDIES[name].protocol, STUDIES[name].jobs
+    for method, setting in {job.method: protocol.setting(job) for job in jobs}.items():
+        assert CodeWalk(protocol.procedure(method, setting)).package_code
 
 
 def test_what_cannot_be_read_is_computed_again(run):
