@@ -9,9 +9,9 @@ from mlrepro.experiments.jobs import as_table
 from mlrepro.experiments.runner import Run
 from mlrepro.report.text import listed
 from mlrepro.reproduction import comparison, store
+from mlrepro.reproduction.other_kernels import note_on_kernels, verify_on_either_kernels
 from mlrepro.reproduction.running import run_study
 from mlrepro.reproduction.studies import STUDIES
-from mlrepro.reproduction.verify import verify
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,15 +30,16 @@ def run(args: argparse.Namespace) -> int:
     executions = notebooks.plan(parameters=given_parameters(args))
     executions = [execution for execution in executions if args.full or execution.is_quick]
     notebooks.claim_folder(executions, args.out)
-    runs, problems, exact = {}, [], 0
+    runs, problems, exact, needed_avx2 = {}, [], 0, 0
     for name in STUDIES:  # a damaged file is better found now than after the fits
         store.load_results(name)
     for name, whole in STUDIES.items():
         study = whole if args.full else whole.where(whole.is_quick)
         runs[name] = done = run_study(study, args.out, args.jobs, args.scheduler, resume=args.full)
         problems += [f"Failed fit in {name}: {job}: {why}" for job, why in done.failures.items()]
-        verified = verify(name, done.results)
+        verified = verify_on_either_kernels(name, done.results, args.out, args.jobs, args.full)
         problems, exact = problems + verified.problems, exact + verified.exact
+        needed_avx2 += verified.needed_avx2
     problems += [
         f"Notebook {failure}" for failure in notebooks.execute_all(executions, args.out, args.jobs)
     ]
@@ -63,6 +64,7 @@ def run(args: argparse.Namespace) -> int:
         print(
             f"\nVerdict: VERIFIED. {rows} of the {total} stored rows were recomputed{saved} and "
             f"all match, {exact} of them exactly; {len(executions)} notebooks ran."
+            f"{note_on_kernels(needed_avx2)}"
         )
     minutes = (time.monotonic() - start) / 60
     print(f"It took {minutes:.1f} minutes. Tables, notebooks/ and figures/ are in {args.out}.")

@@ -4,11 +4,12 @@ import argparse
 import sys
 from pathlib import Path
 
+from mlrepro.experiments.jobs import Job, Result
 from mlrepro.experiments.tuning import SEARCHES
 from mlrepro.reproduction import store
+from mlrepro.reproduction.other_kernels import note_on_kernels, verify_on_either_kernels
 from mlrepro.reproduction.running import run_study
 from mlrepro.reproduction.studies import STUDIES, cfdl_study
-from mlrepro.reproduction.verify import verify
 from mlrepro.resources import IS_CHECKOUT, ROOT
 
 RESUMES = True
@@ -65,11 +66,7 @@ def run(args: argparse.Namespace) -> int:
             print(
                 "That table has this selection only; other saved fits stay ready for a wider run."
             )
-    problems, exact = verify(study.name, outcome.results) if args.check else ([], 0)
-    if problems:
-        print(*problems, sep="\n")
-    elif args.check and outcome.results:
-        print(f"All {len(outcome.results)} rows match the stored ones, {exact} of them exactly.")
+    matches = not args.check or _check(study.name, outcome.results, args)
     if outcome.failures or outcome.missing_sets:
         print(
             f"Incomplete: {len(outcome.failures)} fits failed and {len(outcome.missing_sets)} "
@@ -79,4 +76,16 @@ def run(args: argparse.Namespace) -> int:
         return 1
     if args.accept:
         print(f"Stored in {store.accept_results(study.name, outcome.results, whole.jobs)}.")
-    return 1 if problems else 0
+    return 0 if matches else 1
+
+
+def _check(study: str, results: dict[Job, Result], args: argparse.Namespace) -> bool:
+    found = verify_on_either_kernels(study, results, args.out, args.jobs)
+    if found.problems:
+        print(*found.problems, sep="\n")
+    elif results:
+        print(
+            f"All {len(results)} rows match the stored ones, {found.exact} of them exactly."
+            f"{note_on_kernels(found.needed_avx2)}"
+        )
+    return not found.problems

@@ -47,13 +47,14 @@ def run_tasks(
     resume: bool = True,
     seconds: Mapping[Job, float] = {},
     title: str | None = None,
+    environment: Mapping[str, str] = {},
 ) -> Run:
     """Compute the tasks that `folder` does not hold yet, and save them there.
 
     `seconds` is how long each should take, where that is known. With a `title`, a progress bar and
-    any failures are shown.
+    any failures are shown. With `environment`, new processes that have those variables compute.
     """
-    is_elsewhere = bool(scheduler) or cores > 1
+    is_elsewhere = bool(scheduler or environment) or cores > 1
     walks = _walk_procedures(tasks) if folder or is_elsewhere else {}
     paths = fit_paths(folder, tasks, walks) if folder else {}
     done = {job: result for job, path in paths.items() if resume and (result := load_fit(path))}
@@ -67,7 +68,8 @@ def run_tasks(
     elif scheduler:
         outcomes = workers.on_cluster(workers.packed(waiting, walks), scheduler)
     else:
-        outcomes = workers.on_cores(workers.packed(waiting, walks), min(cores, len(waiting)))
+        cores = min(cores, len(waiting))
+        outcomes = workers.on_cores(workers.packed(waiting, walks), cores, environment)
     with progress(title, cost, run.resumed) as advance, closing(outcomes):
         for job, outcome in outcomes:
             if isinstance(outcome, Result):

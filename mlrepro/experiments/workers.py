@@ -109,14 +109,16 @@ def _ctrl_c_held() -> Iterator[None]:
             signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def on_cores(tasks: Mapping[Job, Task], cores: int) -> Outcomes:
+def on_cores(tasks: Mapping[Job, Task], cores: int, env: Mapping[str, str] = {}) -> Outcomes:
     """Outcomes as they finish. A task that kills its process fails alone."""
     # The pool replaces a process that has grown, as one does after a large set. No job is lost.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     waiting = list(reversed(list(tasks)))
     while waiting:
         running: dict[Future, Job] = {}
-        pool = ProcessPoolExecutor(cores, initializer=_start_worker, initargs=(os.getpid(),))
+        pool = ProcessPoolExecutor(
+            cores, initializer=_start_worker, initargs=(os.getpid(),), env=dict(env)
+        )
         try:
             while waiting or running:
                 while waiting and len(running) < cores:
@@ -128,7 +130,8 @@ def on_cores(tasks: Mapping[Job, Task], cores: int) -> Outcomes:
                     yield running.pop(future), outcome
         except BrokenExecutor:
             for job in running.values():  # one at a time, to learn which of them it was
-                yield from [(job, WORKER_DIED)] if cores == 1 else on_cores({job: tasks[job]}, 1)
+                alone = {job: tasks[job]}
+                yield from [(job, WORKER_DIED)] if cores == 1 else on_cores(alone, 1, env)
         finally:
             pool.shutdown(kill_workers=True)
 

@@ -1,6 +1,6 @@
 """A study as a call of the engine, with its rows written as result files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
@@ -26,6 +26,7 @@ def run_study(
     scheduler: str | None = None,
     resume: bool = True,
     load: Callable[[str], Dataset] = load_dataset,
+    environment: Mapping[str, str] = {},
 ) -> Run:
     """Compute a study's jobs, saving each under `out/fits`, and write its result files."""
     cores, data, missing = count_cores(-1 if cores is None else cores), {}, {}
@@ -44,6 +45,7 @@ def run_study(
         resume=resume,
         seconds=seconds,
         title=study.name,
+        environment=environment,
     )
     run.missing_sets = missing
     groups = cache(lambda name: duplicate_groups(data[name].X))

@@ -69,6 +69,8 @@ class Verification(NamedTuple):
 
     problems: list[str]
     exact: int
+    differing: frozenset[Job] = frozenset()
+    needed_avx2: int = 0
 
 
 def verify(study: str, results: Mapping[Job, Result]) -> Verification:
@@ -89,7 +91,8 @@ def verify(study: str, results: Mapping[Job, Result]) -> Verification:
     rows = dict(zip(jobs, stored.to_dict("records"), strict=True))
     matching = set(results) - {mismatch.job for mismatch in wrong}
     exact = sum(_is_exact(results[job].columns, rows[job]) for job in matching)
-    return Verification([f"Mismatch in {study}: {problem}" for problem in problems], exact)
+    problems = [f"Mismatch in {study}: {problem}" for problem in problems]
+    return Verification(problems, exact, frozenset(results.keys() & rows.keys()) - matching)
 
 
 def _is_exact(new: Mapping[str, Any], old: Mapping[str, Any]) -> bool:
