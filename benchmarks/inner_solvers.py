@@ -27,7 +27,8 @@ def linear_svm(name: str) -> None:
     models = LIFT(random_state=0).fit(X, Y).label_models_
     tasks = [(euclidean_distances(X, model.centres), Y[:, j]) for j, model in models.items()]
     tasks = [(features - np.mean(features, axis=0), y) for features, y in tasks]
-    theirs = seconds(lambda: [fit_by_libsvm(F, y, F @ F.T) for F, y in tasks])
+    with warnings.catch_warnings(action="ignore"):  # libsvm reaches its cap on some labels
+        theirs = seconds(lambda: [fit_by_libsvm(F, y, F @ F.T) for F, y in tasks])
     ours = seconds(lambda: [fit_by_interior_point(F, y) for F, y in tasks])
     report(f"LIFT's SVMs on {name}, libsvm with a Gram matrix / interior point", theirs, ours)
 
