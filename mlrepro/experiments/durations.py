@@ -1,7 +1,7 @@
 """Roughly how long the methods that grow faster than their rows will take on a large set.
 
-The constants are fitted by eye to `benchmarks/growth.py` and to the studies' largest sets, on one
-core of the machine that docs/benchmarks.md names.
+The constants are for one core of the machine that docs/benchmarks.md names. `benchmarks/growth.py`
+prints each estimate beside the measured time.
 """
 
 import math
