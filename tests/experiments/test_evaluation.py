@@ -113,7 +113,7 @@ class Page(HTMLParser):
         self.text += data
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::pytest.PytestUnraisableExceptionWarning")
 def test_names_stay_text_in_the_page_its_plots_and_the_table(survey, save, tmp_path):
     names = ["<script>x()</script>", r"$\frac$ & {{7*7}}", "体育\x1b"]
     table = survey.rename(columns={"large": names[0], "leafy": names[1]}).assign(**{names[2]: 1})

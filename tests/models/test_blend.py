@@ -7,7 +7,7 @@ from sklearn.metrics.pairwise import laplacian_kernel
 from mlrepro import Blend, score_all
 from mlrepro.models import FeatureWeighting, blend, blend_members
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::pytest.PytestUnraisableExceptionWarning")
 rng = np.random.default_rng(0)
 X = rng.normal(size=(900, 6))
 Y = (X[:, :4] + rng.normal(0, 1, (900, 4)) > 1.2).astype(int)

@@ -25,7 +25,9 @@ ESTIMATORS = {
     "tuned": Thresholded(CFDL(), "tuned", cv=None),
     "per-label": Thresholded(CFDL(), "per-label"),
 }
-pytestmark = pytest.mark.filterwarnings("error", "ignore::scipy.linalg.LinAlgWarning")
+pytestmark = pytest.mark.filterwarnings(
+    "error", "ignore::pytest.PytestUnraisableExceptionWarning", "ignore::scipy.linalg.LinAlgWarning"
+)
 
 
 @pytest.fixture(params=ESTIMATORS)

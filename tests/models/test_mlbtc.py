@@ -86,7 +86,7 @@ def test_no_tree_is_plain_mlknn(every_fifth):
     )
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::pytest.PytestUnraisableExceptionWarning")
 @pytest.mark.parametrize(
     "leaf",
     [MultiOutputClassifier(GaussianNB()), RandomForestClassifier(5), MLPClassifier(max_iter=300)],

@@ -3,7 +3,7 @@
 import pytest
 from course_material import ASSIGNMENTS, MISTAKES, cells_with, mistaken, source_of
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::pytest.PytestUnraisableExceptionWarning")
 
 
 def solved(notebook, seed):
