@@ -7,11 +7,24 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import pooch
+import requests
+from requests.adapters import HTTPAdapter
+from tqdm import tqdm
+from urllib3 import Retry
+
 TIMEOUT_SECONDS = 20.0
-#: The waits before each new try, if a busy server does not name its own.
-PAUSES_SECONDS = (1, 2, 4)
-LONGEST_PAUSE_SECONDS = 30
-_BUSY = (429, 500, 502, 503, 504)
+#: Only a busy server is tried again, after the pause that it asks for.
+RETRY = Retry(
+    total=3,
+    connect=0,
+    read=False,
+    other=0,
+    status_forcelist=(429, 500, 502, 503, 504),
+    backoff_factor=1,
+    retry_after_max=30,
+    raise_on_status=False,
+)
 
 # When a connection to each host last timed out. It is not tried for a minute, so that a machine
 # behind a firewall waits for one timeout and not for one per file.
@@ -32,9 +45,7 @@ class DatasetUnavailable(Exception):
 
 
 def cache_folder() -> Path:
-    import pooch
-
-    return Path(os.environ.get("MLREPRO_CACHE") or pooch.os_cache("mlrepro"))
+    return Path(os.environ.get("MLREPRO_CACHE") or pooch.os_cache("mlrepro")).expanduser()
 
 
 def find_local(file: str, sha256: str) -> Path | None:
@@ -45,9 +56,11 @@ def find_local(file: str, sha256: str) -> Path | None:
             raise DatasetUnavailable(f"{file} in MLREPRO_DATA does not have the expected SHA-256")
         return supplied
     cached = cache_folder() / file
-    if cached.is_file() and not os.access(cached, os.R_OK):
+    if not os.path.isfile(cached):  # noqa: PTH113 - Path's raises in a folder that is closed to us
+        return None
+    if not os.access(cached, os.R_OK):
         raise DatasetUnavailable(f"{cached} cannot be read; its owner can run `chmod a+r` on it")
-    return cached if cached.is_file() and _sha256(cached) == sha256 else None
+    return cached if _sha256(cached) == sha256 else None
 
 
 def download(file: str, sha256: str, url: str) -> Path:
@@ -57,10 +70,9 @@ def download(file: str, sha256: str, url: str) -> Path:
     host = url.split("/")[2]
     if time.monotonic() < _timed_out.get(host, -math.inf) + 60:
         raise DatasetUnavailable(f"{host} could not be reached less than a minute ago")
-    import requests
-
+    pooch.get_logger().setLevel("WARNING")
     try:
-        path = _retrieve(file, sha256, url)
+        path = Path(pooch.retrieve(url, f"sha256:{sha256}", file, cache_folder(), None, _fetch))
         with suppress(PermissionError):  # pooch leaves it to its owner, but a class may share it
             path.chmod(0o644)
         return path
@@ -82,27 +94,25 @@ def download(file: str, sha256: str, url: str) -> Path:
     except ValueError as error:
         raise DatasetUnavailable(f"the downloaded {file} has the wrong SHA-256") from error
     except OSError as error:
-        raise DatasetUnavailable(f"the cache cannot be written ({error.strerror})") from error
+        if error.errno is None and not isinstance(error, PermissionError):
+            raise DatasetUnavailable(str(error)) from error  # such as a missing file of certificates
+        raise DatasetUnavailable(
+            f"the cache {cache_folder()} cannot be written ({error.strerror or 'Permission denied'}"
+            "); MLREPRO_CACHE can name another folder"
+        ) from error
 
 
-def _retrieve(file: str, sha256: str, url: str) -> Path:
+def _fetch(url: str, draft: str, _: object) -> None:
     """pooch's own retries would repeat a 404 too, and would not heed Retry-After."""
-    import pooch
-    import requests
-
-    pooch.get_logger().setLevel("WARNING")
-    downloader = pooch.HTTPDownloader(progressbar=True, timeout=TIMEOUT_SECONDS)
-    pauses = list(PAUSES_SECONDS)
-    while True:
-        try:
-            return Path(
-                pooch.retrieve(url, f"sha256:{sha256}", file, cache_folder(), None, downloader)
-            )
-        except requests.HTTPError as error:
-            if not pauses or error.response is None or error.response.status_code not in _BUSY:
-                raise
-            asked, pause = error.response.headers.get("Retry-After", ""), pauses.pop(0)
-            time.sleep(min(int(asked), LONGEST_PAUSE_SECONDS) if asked.isdecimal() else pause)
+    with requests.Session() as session, Path(draft).open("wb") as file:
+        for scheme in ("http://", "https://"):
+            session.mount(scheme, HTTPAdapter(max_retries=RETRY))
+        response = session.get(url, stream=True, timeout=TIMEOUT_SECONDS)
+        response.raise_for_status()
+        size = int(response.headers.get("Content-Length", 0)) or None
+        with tqdm.wrapattr(file, "write", size, desc=url.rpartition("/")[2]) as watched:
+            for chunk in response.iter_content(2**16):
+                watched.write(chunk)
 
 
 def _sha256(path: Path) -> str:

@@ -54,7 +54,7 @@ class Forest(ProbabilityClassifier):
         self.n_jobs = n_jobs
 
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
-        forest = RandomForestClassifier(**self.get_params())
+        forest = RandomForestClassifier(criterion="gini", max_features="sqrt", **self.get_params())
         # Threads would add the trees' votes in a varying order.
         self.forest_ = forest.fit(X, Y[:, 0] if Y.shape[1] == 1 else Y).set_params(n_jobs=1)
 
@@ -105,7 +105,9 @@ class Transformation(ProbabilityClassifier):
 
         kinds = {"br": BinaryRelevance, "cc": ClassifierChain}
         transformation = kinds.get(self.kind, LabelPowerset)
-        model = transformation(LogisticRegression(max_iter=1000), require_dense=[False, True])
+        # Spelt out, as stored rows depend on them and the library's defaults move.
+        base = LogisticRegression(solver="lbfgs", tol=1e-4, max_iter=1000)
+        model = transformation(base, require_dense=[False, True])
         if self.kind != "rakel":
             return model
         # The library's RakelD, from its own parts: its draw of the sets obeys only the global seed,

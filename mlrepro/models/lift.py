@@ -87,7 +87,7 @@ def _fit_label(X: Matrix, y: np.ndarray, ratio: float, seed: int) -> tuple[Label
     """One label's model, and whether all of its SVMs converged."""
     sides = X[y == 1], X[y == 0]
     m = max(1, math.ceil(round(ratio * min(side.shape[0] for side in sides), 9)))
-    kmeans = KMeans(m, init="random", n_init=1, max_iter=100, random_state=seed)
+    kmeans = KMeans(m, init="random", n_init=1, max_iter=100, tol=1e-4, random_state=seed)
     centres = np.vstack([kmeans.fit(side).cluster_centers_ for side in sides])
 
     # An SVM with a free intercept ignores a shift, and centred distances keep more digits.

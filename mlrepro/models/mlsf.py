@@ -136,7 +136,8 @@ def _cluster(affinity: np.ndarray, n_groups: int, seed: int) -> list[np.ndarray]
     affinity = affinity + squareform(np.random.default_rng(seed).uniform(0, 1e-6, q * (q - 1) // 2))
     degrees = np.diag(affinity.sum(axis=1))
     _, embedding = linalg.eigh(degrees - affinity, degrees, subset_by_index=(0, n_groups - 1))
-    group = KMeans(n_groups, n_init=10, random_state=seed).fit_predict(embedding)
+    kmeans = KMeans(n_groups, init="k-means++", n_init=10, tol=1e-4, random_state=seed)
+    group = kmeans.fit_predict(embedding)
     return [np.flatnonzero(group == number) for number in dict.fromkeys(group)]
 
 

@@ -15,6 +15,15 @@ from mlrepro.models.base import SparseEstimator
 from mlrepro.models.parts.matrices import is_mostly_zero
 
 
+class LinearQuantiles(QuantileTransformer):
+    """Quantiles by linear interpolation, which scikit-learn gave up in its version 1.10."""
+
+    def fit(self, X: np.ndarray, y: Any = None) -> Self:
+        super().fit(X)
+        self.quantiles_ = np.percentile(X, self.references_ * 100, axis=0, method="linear")
+        return self
+
+
 class FeatureWeighting(TransformerMixin, SparseEstimator):
     """Rank dense features, and weight sparse ones by how rare they are.
 
@@ -38,7 +47,7 @@ class FeatureWeighting(TransformerMixin, SparseEstimator):
             total, idf = sizes.sum(axis=0), TfidfTransformer().fit(sizes).idf_
             self.weights_ = idf * (sizes != 0).sum(axis=0) / np.where(total > 0, total, 1)
         else:
-            ranks = QuantileTransformer(n_quantiles=min(100, X.shape[0]), subsample=None)
+            ranks = LinearQuantiles(n_quantiles=min(100, X.shape[0]), subsample=None)
             self.ranks_ = make_pipeline(ranks, StandardScaler()).fit(tidy(dense(X)))
         return self
 

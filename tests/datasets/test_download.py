@@ -5,7 +5,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 import requests
-import trustme
 
 from mlrepro.datasets import DatasetUnavailable
 from mlrepro.datasets import download as module
@@ -96,7 +95,7 @@ def test_a_host_that_never_connects_is_left_alone_for_a_minute(server, monkeypat
         raise requests.ConnectTimeout
 
     with monkeypatch.context() as briefly:
-        briefly.setattr(requests, "get", time_out)
+        briefly.setattr(requests.Session, "get", time_out)
         with pytest.raises(DatasetUnavailable, match="could not be reached"):
             download("a.arff", SHA256, server.url + "/whole")
     with pytest.raises(DatasetUnavailable, match="a minute ago"):
@@ -105,7 +104,7 @@ def test_a_host_that_never_connects_is_left_alone_for_a_minute(server, monkeypat
     assert download("a.arff", SHA256, server.url + "/whole").is_file()
 
 
-@pytest.mark.parametrize(("status", "waits"), [(503, [1, 2]), (429, [30, 30])])
+@pytest.mark.parametrize(("status", "waits"), [(503, [2]), (429, [30, 30])])
 def test_a_busy_server_is_tried_again(server, pauses, status, waits):
     server.busy_for = 2
     assert download("a.arff", SHA256, f"{server.url}/busy{status}").read_bytes() == BODY
@@ -119,7 +118,38 @@ def test_a_server_that_stays_busy_is_given_up(server):
     assert len(server.requests) == 4
 
 
+@pytest.mark.parametrize("variable", ["MLREPRO_CACHE", "MLREPRO_DATA"])
+def test_a_folder_may_start_with_a_tilde(server, monkeypatch, tmp_path, variable):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    monkeypatch.setenv("MLREPRO_CACHE", "~/sets")
+    download("a.arff", SHA256, server.url + "/whole")
+    monkeypatch.setenv("MLREPRO_CACHE", str(tmp_path / "empty"))
+    monkeypatch.setenv(variable, "~/sets")
+    assert find_local("a.arff", SHA256) == tmp_path / "sets" / "a.arff"
+
+
+@pytest.mark.parametrize(
+    ("error", "cause"),
+    [(PermissionError(13, "No"), "Permission denied|No"), (OSError(30, "Read-only"), "Read-only")],
+)
+def test_a_cache_that_cannot_be_written_is_named(server, monkeypatch, error, cause):
+    def refuse(*_, **__):
+        raise error
+
+    monkeypatch.setattr(module.os, "makedirs", refuse)
+    with pytest.raises(DatasetUnavailable, match=rf"cache cannot be written \(({cause})\).*_CACHE"):
+        download("a.arff", SHA256, server.url + "/whole")
+
+
+def test_a_missing_file_of_certificates_is_not_blamed_on_the_cache(server, monkeypatch):
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", "absent.pem")
+    with pytest.raises(DatasetUnavailable, match=r"^Could not find .* absent\.pem"):
+        download("a.arff", SHA256, f"https://127.0.0.1:{server.server_port}/whole")
+
+
 def test_an_untrusted_certificate_is_named(cache):
+    trustme = pytest.importorskip("trustme", reason="it needs a compiler on Intel Macs")
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     trustme.CA().issue_cert("127.0.0.1").configure_cert(context)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:

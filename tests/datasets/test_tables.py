@@ -227,7 +227,7 @@ FAULTS = [
     (" \n", -2, "empty"),
     (SAVED_AS["xlsx"][:-100], -2, "cut off"),
     (b"\xd0\xcf\x11\xe0" + bytes(100), -2, "save it as xlsx"),
-    (bytes(range(256)) * 4, -2, "neither text"),
+    (bytes(range(256)) * 4, -2, "not readable text"),
 ]
 
 

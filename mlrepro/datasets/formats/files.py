@@ -7,15 +7,16 @@ import io
 import re
 import zlib
 from collections.abc import Iterator
-from itertools import filterfalse, islice
 from pathlib import Path
 
-import chardetng_py
 import webencodings
 
 from mlrepro.datasets import limits
 
-_EVIDENCE_LINES = 200
+try:
+    from chardetng_py import detect
+except ImportError:  # it has no wheel for some of the Pythons and systems that we support
+    detect = None  # type: ignore[assignment]
 
 
 def uncompressed_name(path: Path) -> Path:
@@ -44,19 +45,16 @@ def decode(content: bytes, encoding: str | None = None, legacy: str = "") -> tup
 
     ``legacy`` is the encoding of the training file, which holds unless this one is UTF.
     """
-    unreadable = "it is neither text that can be decoded nor a MATLAB or xlsx file"
+    unreadable = f"it is not {encoding or ('readable' if detect else 'Unicode')} text"
     try:
         if encoding:
-            unreadable, text = f"it is not {encoding} text", content.decode(encoding)
+            text = content.decode(encoding)
         else:
             content = content.removeprefix(codecs.BOM_UTF32_BE)  # browsers do not know this mark
-            # The detector reads a few megabytes a second, and plain ASCII tells it nothing.
-            telling = islice(filterfalse(bytes.isascii, content.splitlines()), _EVIDENCE_LINES)
-            guess = chardetng_py.detect(b"\n".join(telling).replace(b"\0", b""), allow_utf8=True)
-            learnt = (
-                legacy and guess != "UTF-8" and webencodings.Encoding("", codecs.lookup(legacy))
-            )
-            text, used = webencodings.decode(content, learnt or guess, errors="strict")
+            guess = detect(content.replace(b"\0", b""), allow_utf8=True) if detect else "UTF-8"
+            if legacy and guess != "UTF-8":
+                guess = webencodings.Encoding("", codecs.lookup(legacy))
+            text, used = webencodings.decode(content, guess, errors="strict")
             encoding = used.codec_info.name
     except (LookupError, UnicodeError):
         raise ValueError(f"{unreadable}; name its encoding with --encoding") from None

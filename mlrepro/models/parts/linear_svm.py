@@ -59,7 +59,7 @@ def fit_by_libsvm(X: Matrix, y: np.ndarray, kernel: np.ndarray | None = None) ->
     if y.min() == y.max():
         return _only_class(X, y)
     cap = LIBSVM_STEPS_PER_ROW * max(len(y), 1000)
-    svc = SVC(kernel="linear" if kernel is None else "precomputed", max_iter=cap)
+    svc = SVC(kernel="linear" if kernel is None else "precomputed", C=1.0, max_iter=cap)
     support, weights, intercept = run_libsvm(svc, X if kernel is None else kernel, y)
     return Hyperplane(X[support].T @ weights, intercept, svc.fit_status_ == 0)
 

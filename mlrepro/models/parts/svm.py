@@ -39,7 +39,7 @@ def kernel_fits(n_rows: int, memory_mb: float) -> bool:
 def run_libsvm(svc: SVC, data: Matrix, y: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
     """The support rows, their signed weights and the intercept."""
     with config_context(assume_finite=True):
-        svc.fit(best_storage(data) if sparse.issparse(data) else data, y)
+        svc.set_params(tol=1e-3).fit(best_storage(data) if sparse.issparse(data) else data, y)
     return svc.support_, dense(svc.dual_coef_)[0], float(svc.intercept_[0])
 
 
