@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks.folds import made_up_rows
 from benchmarks.timing import seconds_and_megabytes
 from mlrepro import MLBTC, Dataset, Method
-from mlrepro.experiments.durations import fit_seconds
+from mlrepro.experiments.costs import fit_seconds
 from mlrepro.experiments.methods import METHODS
 from mlrepro.models import Transformation
 

@@ -2,36 +2,10 @@
 
 from importlib.metadata import version
 
-from mlrepro import compat
-from mlrepro.datasets import Dataset, load_dataset, read_dataset
-from mlrepro.experiments.evaluation import evaluate
-from mlrepro.experiments.methods import Method
-from mlrepro.experiments.model import fit
-from mlrepro.experiments.prediction import predict
-from mlrepro.metrics import score_all, score_ranking
-from mlrepro.models import CFDL, LIFT, LLSFDL, MLBTC, MLSF, Blend, MLkNN, Thresholded
-from mlrepro.reproduction.audit import audit_row
+import lazy_loader
 
-__all__ = [
-    "CFDL",
-    "LIFT",
-    "LLSFDL",
-    "MLBTC",
-    "MLSF",
-    "Blend",
-    "Dataset",
-    "MLkNN",
-    "Method",
-    "Thresholded",
-    "audit_row",
-    "evaluate",
-    "fit",
-    "load_dataset",
-    "predict",
-    "read_dataset",
-    "score_all",
-    "score_ranking",
-]
+from mlrepro import resources as resources  # first, as it notes which source is being loaded
+
+# The names are in __init__.pyi. Each loads on first use, so that `mlrepro --help` is quick.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 __version__ = version("mlrepro")
-
-compat.install()

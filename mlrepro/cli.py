@@ -4,34 +4,44 @@ import argparse
 import io
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from importlib.metadata import version
 
-from mlrepro.commands import audit, datasets, evaluate, init, notebooks, predict, reproduce, run
-from mlrepro.datasets import DatasetUnavailable
-
-COMMANDS = (reproduce, run, notebooks, datasets, evaluate, predict, audit, init)
+COMMANDS = {
+    "reproduce": "Recompute results, compare them with the stored ones, and execute the notebooks.",
+    "run": "Run one study. It saves each fit as it finishes, and resumes if you run it again.",
+    "notebooks": "Execute notebooks with papermill, without recomputing any study.",
+    "datasets": "List the benchmark sets, describe one or a file of your own, or download them.",
+    "evaluate": "Compare methods on files or benchmark sets, and write tables and a report.",
+    "predict": "Learn from one file, and write labels and scores for the rows of another.",
+    "audit": "Check a published table of results against the bounds that its metrics must obey.",
+    "init": "Copy the notebooks, the assignments and the manual into a folder of your own.",
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal cannot show is no error
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        args = _parse(sys.argv[1:] if argv is None else argv)
+        return args.run(args)
+    except (ValueError, OSError) as error:
+        print(f"mlrepro: {error}", *getattr(error, "__notes__", ()), file=sys.stderr)
+        return 1
+    except KeyboardInterrupt as stop:
+        print("\nmlrepro: interrupted.", *getattr(stop, "__notes__", ()), file=sys.stderr)
+        return 130
+
+
+def _parse(words: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="mlrepro", description=__doc__)
     parser.add_argument("--version", action="version", version=version("mlrepro"))
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in COMMANDS:
-        name = command.__name__.rpartition(".")[2]
-        subparser = subparsers.add_parser(name, help=command.__doc__, description=command.__doc__)
-        command.add_arguments(subparser)
-        subparser.set_defaults(command=command)
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal cannot show is no error
-        sys.stdout.reconfigure(errors="backslashreplace")
-    args = parser.parse_args(argv)
-    try:
-        return args.command.run(args)
-    except (ValueError, OSError, DatasetUnavailable) as error:
-        print(f"mlrepro: {error}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        resumes = getattr(args.command, "RESUMES", False) or getattr(args, "full", False)
-        advice = " The finished fits are saved, and the same command resumes." if resumes else ""
-        print(f"\nmlrepro: interrupted.{advice}", file=sys.stderr)
-        return 130
+    for name, about in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=about, description=about)
+        if name in words[:1]:  # a command's libraries take seconds to load
+            command = import_module(f"mlrepro.commands.{name}")
+            command.add_arguments(subparser)
+            subparser.set_defaults(run=command.run)
+    return parser.parse_args(words)

@@ -1,7 +1,16 @@
-"""Writing a file whole or not at all."""
+"""Writing files for the user: whole or not at all, and never over another unasked."""
 
+import os
+import re
 import uuid
+from collections.abc import Iterable
 from pathlib import Path
+
+import pandas as pd
+
+# Where the list separator is a semicolon, Excel starts a new cell after each one.
+_BEFORE_FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=\s*[-+=@])")
+_PLAIN_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
@@ -15,3 +24,34 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def check_free(paths: Iterable[Path], overwrite: bool, inputs: Iterable[object] = ()) -> None:
+    """Called before the work starts, so that no run ends in a refusal to save it."""
+    sources = [Path(p).expanduser() for p in inputs if isinstance(p, str | Path)]
+    for path in paths:
+        if path.is_dir():
+            raise IsADirectoryError(f"{path} is a folder; give --out the name of a file.")
+        if path.exists() and any(s.exists() and path.samefile(s) for s in sources):
+            raise FileExistsError(f"{path} is an input; choose another --out.")
+        if path.exists() and not overwrite:
+            raise FileExistsError(f"{path} exists; choose another --out, or pass --overwrite.")
+        folder = next(parent for parent in path.absolute().parents if parent.exists())
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise PermissionError(f"{folder} is not a folder that can be written to.")
+
+
+def write_csv(path: Path, frame: pd.DataFrame) -> None:
+    """Write a table that a spreadsheet shows as it is, and does not run."""
+    safe = frame.rename(columns=_as_text)
+    for column in safe.select_dtypes(exclude="number"):
+        safe[column] = safe[column].map(_as_text)
+    text = safe.to_csv(index=False, lineterminator="\r\n")
+    # Excel needs the byte-order mark to recognise UTF-8; other readers are happier without.
+    write_atomically(path, text if text.isascii() else "\ufeff" + text)
+
+
+def _as_text(cell: object) -> object:
+    if isinstance(cell, str) and not _PLAIN_NUMBER.fullmatch(cell):
+        return _BEFORE_FORMULA.sub("'", cell)
+    return cell

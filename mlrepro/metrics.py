@@ -9,6 +9,18 @@ Examples
 ('micro F1', True, False)
 >>> RANKING_METRICS
 ('one_error', 'coverage', 'ranking_loss', 'average_precision')
+>>> from mlrepro.metrics import Counts, count, ratio, score_counts
+>>> METRICS["hamming_loss"].lower_is_better  # an entry is a Metric
+True
+>>> counts = count([[1, 0, 1], [0, 1, 0]], [[1, 0, 0], [0, 1, 1]])
+>>> counts.rows.recall()  # `rows` and `labels` are each a Confusion
+array([0.5, 1. ])
+>>> Counts.joined([counts, counts]).labels.tp
+array([2, 2, 0])
+>>> round(score_counts(counts)["micro_f1"], 3)
+0.667
+>>> ratio([1, 0], [2, 0])
+array([0.5, 0. ])
 """
 
 from collections.abc import Callable, Sequence
@@ -38,30 +50,14 @@ __all__ = [
 
 
 def ratio(numerator: Any, denominator: Any, zero_division: float = 0) -> np.ndarray:
-    """Divide elementwise, with `zero_division` as the value of 0/0.
-
-    Examples
-    --------
-    >>> from mlrepro.metrics import ratio
-    >>> ratio([1, 0], [2, 0])
-    array([0.5, 0. ])
-    """
+    """Divide elementwise, with `zero_division` as the value of 0/0."""
     out = np.full(np.shape(denominator), float(zero_division))
     return np.divide(numerator, denominator, out=out, where=np.asarray(denominator) != 0)
 
 
 @dataclass(frozen=True)
 class Confusion:
-    """True and false positives and negatives of each row, or of each label.
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> from mlrepro.metrics import Confusion
-    >>> tp, fp, fn, tn = np.array([[3], [1], [0], [6]])
-    >>> Confusion(tp, fp, fn, tn).precision()
-    array([0.75])
-    """
+    """True and false positives and negatives of each row, or of each label."""
 
     tp: np.ndarray
     fp: np.ndarray
@@ -104,15 +100,7 @@ class Confusion:
 
 @dataclass(frozen=True)
 class Counts:
-    """tp, fp and fn of each row (`by_row`, 3×n) and of each label (`by_label`, 3×q).
-
-    Examples
-    --------
-    >>> from mlrepro.metrics import Counts, count
-    >>> counts = count([[1, 0, 1], [0, 1, 0]], [[1, 0, 0], [0, 1, 1]])
-    >>> Counts.joined([counts, counts]).labels.tp
-    array([2, 2, 0])
-    """
+    """tp, fp and fn of each row (`by_row`, 3×n) and of each label (`by_label`, 3×q)."""
 
     by_row: np.ndarray
     by_label: np.ndarray
@@ -137,15 +125,7 @@ class Counts:
 
 
 def count(Y_true: Any, Y_pred: Any) -> Counts:
-    """Count the hits and misses of a prediction.
-
-    Examples
-    --------
-    >>> from mlrepro.metrics import count
-    >>> counts = count([[1, 0, 1], [0, 1, 0]], [[1, 0, 0], [0, 1, 1]])
-    >>> counts.rows.recall()
-    array([0.5, 1. ])
-    """
+    """Count the hits and misses of a prediction."""
     true = as_label_matrix(Y_true, "Y_true") == 1
     predicted = as_label_matrix(Y_pred, "Y_pred") == 1
     if true.shape != predicted.shape:
@@ -159,12 +139,6 @@ class Metric(NamedTuple):
 
     `formula` takes `Counts` and the value of 0/0, and gives numbers whose mean is the metric. A
     metric of scores has none, because `score_ranking` computes those together.
-
-    Examples
-    --------
-    >>> from mlrepro.metrics import METRICS, Metric
-    >>> isinstance(loss := METRICS["hamming_loss"], Metric), loss.lower_is_better
-    (True, True)
     """
 
     title: str
@@ -283,15 +257,7 @@ def check_metric(key: str) -> None:
 
 
 def score_counts(counts: Counts, zero_division: float = 0) -> dict[str, float]:
-    """Every metric of `SET_METRICS`, from counts.
-
-    Examples
-    --------
-    >>> from mlrepro.metrics import count, score_counts
-    >>> counts = count([[1, 0, 1], [0, 1, 0]], [[1, 0, 0], [0, 1, 1]])
-    >>> round(score_counts(counts)["micro_f1"], 3)
-    0.667
-    """
+    """Every metric of `SET_METRICS`, from counts."""
     if zero_division not in (0, 1):
         raise ValueError(f"zero_division must be 0 or 1, not {zero_division!r}.")
     return {key: float(np.mean(of(counts, zero_division))) for key, of in _FORMULAS.items()}

@@ -1,6 +1,35 @@
 """Comparing methods over several data sets (Demšar 2006), or over the splits of one.
 
 `scores` is a table with a row for each data set and a column for each method.
+
+Examples
+--------
+>>> import pandas as pd
+>>> from mlrepro import stats
+>>> scores = pd.DataFrame({"a": [0.9, 0.8, 0.7], "b": [0.6, 0.7, 0.8], "c": [0.1, 0.2, 0.3]})
+>>> stats.ranks(scores)["a"].tolist()
+[1.0, 1.0, 2.0]
+>>> stats.mean_ranks(scores).round(2).to_dict()
+{'a': 1.33, 'b': 1.67, 'c': 3.0}
+
+Do the methods differ at all? Both forms of the test give a `Friedman`.
+
+>>> chi_squared = stats.friedman(scores)  # a Friedman
+>>> round(chi_squared.p_value, 3), round(stats.iman_davenport(scores).p_value, 3)
+(0.097, 0.049)
+
+Which of them differ?
+
+>>> gap = stats.critical_difference(n_methods=3, n_datasets=3)
+>>> stats.indistinct_groups(stats.mean_ranks(scores), gap)
+[['a', 'b', 'c']]
+>>> stats.nemenyi(scores)["a"].round(3).to_dict()
+{'a': 1.0, 'b': 0.912, 'c': 0.102}
+>>> stats.bonferroni_dunn(scores, "a").round(3).to_dict()
+{'b': 1.0, 'c': 0.082}
+>>> pairs = stats.wilcoxon_holm(scores, control="a")
+>>> pairs["p_holm"].tolist(), stats.holm(pairs["p_value"].to_numpy()).tolist()
+([0.75, 0.5], [0.75, 0.5])
 """
 
 import math
@@ -28,16 +57,7 @@ __all__ = [
 
 
 class Friedman(NamedTuple):
-    """The statistic of Friedman's test, in either of its forms, and its p-value.
-
-    Examples
-    --------
-    >>> import pandas as pd
-    >>> from mlrepro import stats
-    >>> scores = pd.DataFrame({"a": [0.9, 0.8, 0.7], "b": [0.6, 0.7, 0.8], "c": [0.1, 0.2, 0.3]})
-    >>> isinstance(stats.friedman(scores), stats.Friedman)
-    True
-    """
+    """The statistic of Friedman's test, in either of its forms, and its p-value."""
 
     statistic: float
     p_value: float
@@ -54,44 +74,17 @@ def _complete(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def ranks(scores: pd.DataFrame, higher_is_better: bool = True) -> pd.DataFrame:
-    """Each method's rank on each set. The best is 1, and ties share their mean rank.
-
-    Examples
-    --------
-    >>> import pandas as pd
-    >>> from mlrepro import stats
-    >>> scores = pd.DataFrame({"a": [0.9, 0.8, 0.7], "b": [0.6, 0.7, 0.8], "c": [0.1, 0.2, 0.3]})
-    >>> stats.ranks(scores)["a"].tolist()
-    [1.0, 1.0, 2.0]
-    """
+    """Each method's rank on each set. The best is 1, and ties share their mean rank."""
     return _complete(scores).rank(axis=1, ascending=not higher_is_better)
 
 
 def mean_ranks(scores: pd.DataFrame, higher_is_better: bool = True) -> pd.Series:
-    """Each method's mean rank, best first.
-
-    Examples
-    --------
-    >>> import pandas as pd
-    >>> from mlrepro import stats
-    >>> scores = pd.DataFrame({"a": [0.9, 0.8, 0.7], "b": [0.6, 0.7, 0.8], "c": [0.1, 0.2, 0.3]})
-    >>> stats.mean_ranks(scores).round(2).to_dict()
-    {'a': 1.33, 'b': 1.67, 'c': 3.0}
-    """
+    """Each method's mean rank, best first."""
     return ranks(scores, higher_is_better).mean().sort_values(kind="stable")
 
 
 def friedman(scores: pd.DataFrame) -> Friedman:
-    """Test whether all methods rank alike, by Friedman's χ² with a correction for ties.
-
-    Examples
-    --------
-    >>> import pandas as pd
-    >>> from mlrepro import stats
-    >>> scores = pd.DataFrame({"a": [0.9, 0.8, 0.7], "b": [0.6, 0.7, 0.8], "c": [0.1, 0.2, 0.3]})
-    >>> round(stats.friedman(scores).p_value, 3)
-    0.097
-    """
+    """Test whether all methods rank alike, by Friedman's χ² with a correction for ties."""
     n, k = scores.shape
     deviations = ranks(scores).to_numpy() - (k + 1) / 2
     spread = np.sum(deviations**2)
@@ -100,16 +93,7 @@ def friedman(scores: pd.DataFrame) -> Friedman:
 
 
 def iman_davenport(scores: pd.DataFrame) -> Friedman:
-    """Friedman's test as an F statistic, which is less conservative. It needs two data sets.
-
-    Examples
-    --------
-    >>> import pandas as pd
-    >>> from mlrepro import stats
-    >>> scores = pd.DataFrame({"a": [0.9, 0.8, 0.7], "b": [0.6, 0.7, 0.8], "c": [0.1, 0.2, 0.3]})
-    >>> round(stats.iman_davenport(scores).p_value, 3)
-    0.049
-    """
+    """Friedman's test as an F statistic, which is less conservative. It needs two data sets."""
     (n, k), chi_squared = scores.shape, friedman(scores).statistic
     if n < 2:
         raise ValueError("Iman and Davenport's test needs at least two data sets.")
@@ -128,45 +112,20 @@ def _rank_unit(n_methods: int, n_datasets: int) -> float:
 
 
 def critical_difference(n_methods: int, n_datasets: int, alpha: float = 0.05) -> float:
-    """Nemenyi's least significant gap between two mean ranks.
-
-    Examples
-    --------
-    >>> from mlrepro import stats
-    >>> round(stats.critical_difference(n_methods=5, n_datasets=6), 2)
-    2.49
-    """
+    """Nemenyi's least significant gap between two mean ranks."""
     quantile = stats.studentized_range.ppf(1 - alpha, n_methods, np.inf)
     return float(quantile * _rank_unit(n_methods, n_datasets))
 
 
 def nemenyi(scores: pd.DataFrame) -> pd.DataFrame:
-    """Nemenyi's p-value for each pair of methods.
-
-    Examples
-    --------
-    >>> import pandas as pd
-    >>> from mlrepro import stats
-    >>> scores = pd.DataFrame({"a": [0.9, 0.8, 0.7], "b": [0.6, 0.7, 0.8], "c": [0.1, 0.2, 0.3]})
-    >>> stats.nemenyi(scores)["a"].round(3).to_dict()
-    {'a': 1.0, 'b': 0.912, 'c': 0.102}
-    """
+    """Nemenyi's p-value for each pair of methods."""
     (n, k), mean = scores.shape, ranks(scores).mean().to_numpy()
     gaps = np.abs(mean[:, None] - mean) / _rank_unit(k, n)
     return pd.DataFrame(stats.studentized_range.sf(gaps, k, np.inf), scores.columns, scores.columns)
 
 
 def bonferroni_dunn(scores: pd.DataFrame, control: str) -> pd.Series:
-    """The p-value of each other method's mean rank against the control's, times their number.
-
-    Examples
-    --------
-    >>> import pandas as pd
-    >>> from mlrepro import stats
-    >>> scores = pd.DataFrame({"a": [0.9, 0.8, 0.7], "b": [0.6, 0.7, 0.8], "c": [0.1, 0.2, 0.3]})
-    >>> stats.bonferroni_dunn(scores, "a").round(3).to_dict()
-    {'b': 1.0, 'c': 0.082}
-    """
+    """The p-value of each other method's mean rank against the control's, times their number."""
     _check_control(scores, control)
     (n, k), mean = scores.shape, ranks(scores).mean()
     z = (mean.drop(control) - mean[control]).abs() / (np.sqrt(2) * _rank_unit(k, n))
@@ -180,15 +139,7 @@ def _check_control(scores: pd.DataFrame, control: str) -> None:
 
 
 def indistinct_groups(mean_rank: pd.Series, difference: float) -> list[list[str]]:
-    """The largest groups of two or more methods whose mean ranks lie within `difference`.
-
-    Examples
-    --------
-    >>> import pandas as pd
-    >>> from mlrepro import stats
-    >>> stats.indistinct_groups(pd.Series({"a": 1.0, "b": 1.5, "c": 3.0}), 1.0)
-    [['a', 'b']]
-    """
+    """The largest groups of two or more methods whose mean ranks lie within `difference`."""
     ordered = mean_rank.sort_values(kind="stable")
     groups: list[list[str]] = []
     for start, rank in enumerate(ordered):
@@ -200,31 +151,14 @@ def indistinct_groups(mean_rank: pd.Series, difference: float) -> list[list[str]
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
-    """Holm's step-down adjustment of a family of p-values.
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> from mlrepro import stats
-    >>> stats.holm(np.array([0.01, 0.04]))
-    array([0.02, 0.04])
-    """
+    """Holm's step-down adjustment of a family of p-values."""
     order, adjusted = np.argsort(p_values), np.empty(len(p_values))
     adjusted[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1))
     return np.minimum(adjusted, 1)
 
 
 def wilcoxon_holm(scores: pd.DataFrame, control: str | None = None) -> pd.DataFrame:
-    """Wilcoxon's signed-rank test for each pair of methods, or of `control` against each other.
-
-    Examples
-    --------
-    >>> import pandas as pd
-    >>> from mlrepro import stats
-    >>> scores = pd.DataFrame({"a": [0.9, 0.8, 0.7], "b": [0.6, 0.7, 0.8], "c": [0.1, 0.2, 0.3]})
-    >>> stats.wilcoxon_holm(scores, control="a")["p_holm"].tolist()
-    [0.75, 0.5]
-    """
+    """Wilcoxon's signed-rank test for each pair of methods, or of `control` against each other."""
     scores = _complete(scores)
     if control is not None:
         _check_control(scores, control)

@@ -1,6 +1,6 @@
 """The notebooks under a reader's own settings. Most run in this process, which is quicker."""
 
-import io
+import shutil
 
 import matplotlib as mpl
 import nbformat
@@ -9,10 +9,13 @@ import pytest
 from jupyter_client import KernelManager
 from jupyter_client.kernelspec import KernelSpecManager
 
+from mlrepro import gather
 from mlrepro.cli import main
+from mlrepro.datasets import is_local
 from mlrepro.report import display
-from mlrepro.reproduction import live
-from mlrepro.reproduction.results import rows_of
+from mlrepro.reproduction import store
+from mlrepro.reproduction.recompute import splits_to_compute
+from mlrepro.reproduction.tables import rows_of
 from mlrepro.resources import NOTEBOOKS
 
 
@@ -24,7 +27,8 @@ def run(monkeypatch, tmp_path):
 
     def keep(data, metadata={}, raw=True):  # noqa: B006
         said.append(data.get("text/markdown", ""))
-        recorded.extend(pd.read_csv(io.StringIO(metadata[k])) for k in metadata if k == "rows")
+        if scrap := data.get("application/scrapbook.scrap.json+json"):
+            recorded.append(pd.DataFrame(scrap["data"]))
 
     monkeypatch.setattr(display, "display", keep)
 
@@ -39,6 +43,7 @@ def run(monkeypatch, tmp_path):
                     variables |= parameters
         return variables, "\n".join(said), recorded[-1] if recorded else None
 
+    run.recorded = recorded
     return run
 
 
@@ -67,6 +72,7 @@ def test_10_computes_a_setting_of_ones_own_whatever_recompute_says(run):
     assert rows["method"].tolist() == ["mlbtc"] * 2 + ["mlbtc-blog"] * 2
     assert set(rows["origin"]) == {"computed"}
     assert set(rows["setting"]) == {"n_folds=2;size_fraction=0.9"}
+    assert set(rows["outcome"]) == {"own setting"}
     assert "your own setting" in said
 
 
@@ -91,7 +97,45 @@ def test_11_runs_without_its_data_set(run, monkeypatch, tmp_path):
     monkeypatch.setenv("MLREPRO_CACHE", str(tmp_path))
     _, said, rows = run("11", dataset="arts")
     assert (len(rows), set(rows["origin"])) == (50, {"read"})
-    assert "not on this machine" in said
+    assert set(rows["outcome"]) == {"not computed"}
+    assert "nothing is verified" in said
+
+
+@pytest.mark.parametrize("number", ["10", "11"])
+@pytest.mark.parametrize("asked", [{"dataset": "enron", "recompute": True}, {"dataset": "scene"}])
+def test_a_run_that_must_compute_fails_without_its_data(run, monkeypatch, tmp_path, number, asked):
+    monkeypatch.delenv("MLREPRO_DATA", raising=False)
+    monkeypatch.setenv("MLREPRO_CACHE", str(tmp_path))
+    with pytest.raises(ValueError, match=r"must compute on \w+, which is not here"):
+        run(number, **asked)
+
+
+@pytest.mark.parametrize(
+    ("number", "changes"),
+    [("10", {"dataset": "birds", "n_folds": 2}), ("11", {"dataset": "flags", "n_splits": 1})],
+)
+def test_a_set_with_no_published_figures_is_computed(run, number, changes):
+    if not is_local(changes["dataset"]):
+        pytest.skip("the set is not on this machine; set MLREPRO_DATA")
+    _, said, rows = run(number, **changes)
+    assert "Nothing was published" in said
+    assert set(rows["outcome"]) == {"own setting"}
+
+
+def test_a_mismatch_is_recorded_before_it_fails_the_run(run, monkeypatch, tmp_path):
+    monkeypatch.setattr(store, "STORED", shutil.copytree(store.STORED, tmp_path / "stored"))
+    store.load_results("cfdl").eval("micro_f1 = micro_f1 + 0.001").to_csv(
+        store.STORED / "cfdl.csv", index=False
+    )
+    with pytest.raises(AssertionError, match="1 mismatched"):
+        run("11", methods="mlknn", n_splits=1)
+    assert run.recorded[-1]["outcome"].tolist() == ["mismatched"]
+
+
+def test_the_overview_states_the_stored_results(run):
+    committed = nbformat.read(NOTEBOOKS / "00_overview.ipynb", as_version=4)
+    outputs = [output for cell in committed.cells for output in cell.get("outputs", [])]
+    assert run("00")[1] == "\n".join(output.data.get("text/markdown", "") for output in outputs)
 
 
 def test_every_cell_of_40_can_be_run_twice(run, tmp_path):
@@ -162,17 +206,20 @@ def test_jupyter_shows_a_hint_without_a_traceback(kernel, code):
 )
 def test_what_is_quick_is_computed(dataset, recompute, counts):
     own = {"cfdl": "", "lift": ""}
-    assert live.splits_to_compute(rows_of("cfdl", dataset), own, 10, recompute) == counts
+    assert splits_to_compute(rows_of("cfdl", dataset), own, 10, recompute) == counts
 
 
 def test_each_gathers_every_combination_and_names_one_that_fails(tmp_path, capsys):
-    words = "notebooks 11 -p methods cfdl -p n_splits 1 --each lambda3 100 10000 -1 --each seed 1"
+    words = "notebooks 11 -p methods cfdl -p n_splits 1 --each lambda3 100 inf -1 --each seed 1"
     assert main([*words.split(), "--out", str(tmp_path)]) == 1
     assert "lambda3 must be a number" in capsys.readouterr().err
     table = pd.read_csv(tmp_path / "batch.csv")
     assert table[["dataset", "method", "lambda3", "seed"]].to_numpy().tolist() == [
         ["yeast", "cfdl", 100, 1],
-        ["yeast", "cfdl", 10_000, 1],
+        ["yeast", "cfdl", float("inf"), 1],
     ]
     assert table["micro_f1"].nunique() == 2
+    copies = gather(tmp_path / "notebooks" / "batch")
+    assert copies["run_outcome"].tolist() == ["own setting", "own setting", "not computed"]
+    assert copies["lambda3"].tolist() == ["100", "inf", "-1"]
     assert all((tmp_path / "notebooks" / name).is_file() for name in table["notebook"])

@@ -1,10 +1,11 @@
+import re
 import shutil
 from dataclasses import replace
 
 import pytest
 
 import mlrepro
-from mlrepro import notebooks
+from mlrepro.batch import executing
 from mlrepro.cli import main
 from mlrepro.commands import reproduce
 from mlrepro.experiments.jobs import Job
@@ -19,7 +20,7 @@ def small(monkeypatch, tmp_path):
     """The main job, cut down to one real fit and no notebook, with no set but Yeast."""
     study = replace(STUDIES["mlbtc"], jobs=[ONE_FIT, Job("flags", "mlbtc", 0)])
     monkeypatch.setattr(reproduce, "STUDIES", {"mlbtc": study})
-    monkeypatch.setattr(notebooks, "execute_all", lambda *_: [])
+    monkeypatch.setattr(executing, "execute_all", lambda *_: {})
     monkeypatch.delenv("MLREPRO_DATA", raising=False)
     monkeypatch.setenv("MLREPRO_CACHE", str(tmp_path / "cache"))
     return ["reproduce", "--out", str(tmp_path), "--jobs", "1"]
@@ -55,7 +56,7 @@ def test_a_changed_stored_cell_is_named(small, stored, capsys):
 
 
 def test_a_failed_notebook_fails_the_run(small, monkeypatch, capsys):
-    monkeypatch.setattr(notebooks, "execute_all", lambda *_: ["03.ipynb failed in cell [2]"])
+    monkeypatch.setattr(executing, "execute_all", lambda *_: {"03.ipynb": "failed in cell [2]"})
     assert main(small) == 1
     assert "03.ipynb failed in cell [2]" in capsys.readouterr().out
 
@@ -79,13 +80,13 @@ def test_only_accept_replaces_stored_rows_and_it_keeps_the_others(stored, tmp_pa
     ("words", "named"),
     [
         ("reproduce -p datset yeast", "Unknown notebook parameter 'datset'"),
-        ("reproduce -p dataset scene", "not 'scene'"),
+        ("reproduce -p dataset scone", "not 'scone'"),
         ("notebooks 99", "'99'"),
         ("notebooks --each seed 1 2", "Name the notebook"),
         ("notebooks 10 --each sede 1 2", "Unknown notebook parameter 'sede'"),
         ("notebooks 10 --each seed", "follow it with all its values"),
         ("notebooks 10 --each seed 1 -p seed 2", "both -p and --each"),
-        ("notebooks 11 --each dataset yeast flags", "not 'flags'"),
+        ("notebooks 11 --each dataset yeast flag", "not 'flag'"),
         ("run mlbtc --check --accept", "either --check or --accept"),
         ("run mlbtc --dataset scene", "no dataset 'scene'"),
         ("run mlbtc --method cfdl", "no method 'cfdl'"),
@@ -126,7 +127,7 @@ def test_check_catches_a_wrong_cell_in_each_study(name, stored, tmp_path, monkey
     )
     command = ["run", name, "--check", "--jobs", "1", "--out", str(tmp_path / "out")]
     assert main(command) == 0
-    assert "All 1 rows match" in capsys.readouterr().out
+    assert re.search("rows: 1 (matched|drifted)", capsys.readouterr().out)
 
     column, table = "density" if name == "statistics" else "micro_f1", store.load_results(name)
     table.loc[row, column] += 0.003

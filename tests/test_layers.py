@@ -1,10 +1,13 @@
 import ast
+import re
+import subprocess
+import sys
 from pathlib import Path
 
 import mlrepro
 
-LAYERS = """resources files brief arrays labels metrics stats datasets models report experiments
-reproduction selfcheck notebooks commands cli compat"""
+LAYERS = """resources files arrays labels metrics stats models datasets report experiments
+reproduction audit selfcheck batch commands cli"""
 
 
 def test_imports_run_one_way():
@@ -19,3 +22,10 @@ def test_imports_run_one_way():
                 assert order.index(imported) <= order.index(layer), (
                     f"{path.name} imports {imported}"
                 )
+
+
+def test_the_help_answers_without_the_numerical_libraries():
+    run = [sys.executable, "-X", "importtime", "-m", "mlrepro", "--help"]
+    done = subprocess.run(run, capture_output=True, text=True, check=True)
+    assert "evaluate" in done.stdout
+    assert not re.search(r"\| +(sklearn|numpy|pandas)", done.stderr)

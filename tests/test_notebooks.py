@@ -1,15 +1,20 @@
+import os
 import re
+import signal
+import subprocess
+import sys
+import time
 
 import nbformat
+import psutil
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from mlrepro import notebooks
-from mlrepro.notebooks import editing
-from mlrepro.reproduction import headline
+from mlrepro.batch import editing, executing
+from mlrepro.batch.planning import plan, value_of
 from mlrepro.resources import NOTEBOOKS, ROOT
 
-PLANNED = notebooks.plan()
+PLANNED = plan()
 
 
 def read(target):
@@ -59,22 +64,60 @@ def test_the_figures_folder_holds_the_notebooks_figures():
     assert shown == {path.name for path in (ROOT / "figures").iterdir()}
 
 
-def test_the_readme_and_the_overview_state_the_stored_results():
+def test_the_readme_states_the_overviews_findings():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    assert headline.with_current_figures(readme) == readme, "run `make notebooks`"
-    said = [output.data.get("text/markdown") for output in outputs(read("00_overview.ipynb"))]
-    for part in (
-        headline.findings_table(),
-        headline.headline_table(),
-        *headline.main_findings().values(),
-    ):
-        assert part in said, "run `make notebooks`"
+    assert editing.with_findings(readme, read("00_overview.ipynb")) == readme
+
+
+@pytest.mark.parametrize("source", sorted(NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.stem)
+def test_a_notebook_imports_from_few_of_our_modules(source):
+    code = "\n".join(cell.source for cell in read(source).cells if cell.cell_type == "code")
+    assert len(set(re.findall(r"(?m)^from (mlrepro\S*)", code))) <= 8
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("0.1,1,10", [0.1, 1, 10]),
+        ("[1, inf]", [1, float("inf")]),
+        ("inf", float("inf")),
+        ("cfdl,lift", "cfdl,lift"),
+        ("inf.csv", "inf.csv"),
+        ("'inf'", "inf"),
+    ],
+)
+def test_a_parameter_is_read_as_it_is_typed(text, value):
+    assert repr(value_of(text)) == repr(value)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it signals a process group, as a terminal does")
+def test_ctrl_c_stops_running_notebooks(tmp_path):
+    note = f"open({str(tmp_path / 'pid')!r}, 'w').write(str(os.getpid()))"
+    write_source(tmp_path, f"import os, time\n{note}", "time.sleep(600)")
+    program = (
+        "import pathlib; from mlrepro.batch import executing, planning; here = pathlib.Path(); "
+        "executing.execute_all(planning.plan(folder=here) * 3, here, 1)"
+    )
+    with subprocess.Popen(
+        [sys.executable, "-c", program],
+        cwd=tmp_path,
+        process_group=0,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        try:
+            while not any(map(os.path.getsize, tmp_path.glob("pid"))) and process.poll() is None:
+                time.sleep(0.05)
+            os.killpg(process.pid, signal.SIGINT)
+            assert process.wait(timeout=120) == -signal.SIGINT
+        finally:
+            process.kill()
+    assert not psutil.pid_exists(int((tmp_path / "pid").read_text()))
 
 
 def test_two_executions_give_the_same_file(tmp_path):
     write_source(tmp_path, "print(size + 1, flush=True)\nprint('more')")
-    (execution,) = notebooks.plan(parameters={"size": 4}, folder=tmp_path)
-    first, second = (notebooks.execute(execution, tmp_path / name) for name in ("a", "run{1}"))
+    (execution,) = plan(parameters={"size": 4}, folder=tmp_path)
+    first, second = (executing.execute(execution, tmp_path / name) for name in ("a", "run{1}"))
     assert first.read_bytes() == second.read_bytes()
     assert [output.text for output in outputs(nbformat.read(first, 4))] == ["5\nmore\n"]
 
@@ -83,27 +126,28 @@ def test_a_failing_claim_is_named(tmp_path):
     write_source(
         tmp_path, "from mlrepro.report.display import claim", "claim(size > 1, 'It is big.')"
     )
-    (failure,) = notebooks.execute_all(notebooks.plan(folder=tmp_path), tmp_path / "out")
-    assert re.match(r"50_trial.ipynb failed in cell \[3\].*no longer holds: It is big", failure)
+    failure = executing.execute_all(plan(folder=tmp_path), tmp_path / "out")["50_trial.ipynb"]
+    assert re.match(r"failed in cell \[3\].*no longer holds: It is big", failure)
 
 
 def test_a_users_notebook_is_never_overwritten(tmp_path):
     (mine := tmp_path / "notebooks").mkdir()
     (mine / PLANNED[0].target).write_text("my work")
     with pytest.raises(ValueError, match="would overwrite"):
-        notebooks.execute_all(PLANNED[:1], tmp_path)
+        executing.execute_all(PLANNED[:1], tmp_path)
     assert (mine / PLANNED[0].target).read_text() == "my work"
 
 
 def test_a_data_set_goes_to_the_notebooks_that_have_it():
-    given = {e.number: e.parameters for e in notebooks.plan(("1",), {"dataset": "flags"})}
-    assert given == {"10": {"dataset": "flags"}, "11": {}}
+    for name, takers in {"flags": ["10"], "yeast": ["10", "11"], "scene": ["10", "11"]}.items():
+        assert [each.number for each in plan((), {"dataset": name}) if each.parameters] == takers
+    assert plan(("11",), {"dataset": "flags"})[0].parameters == {"dataset": "flags"}
 
 
 def test_a_data_set_reaches_the_sweeps_only_if_they_are_named():
-    everything = {e.number: e.parameters for e in notebooks.plan((), {"dataset": "delicious"})}
+    everything = {e.number: e.parameters for e in plan((), {"dataset": "delicious"})}
     assert everything["30"] == {}
-    assert notebooks.plan(("30",), {"dataset": "scene"})[0].parameters == {"dataset": "scene"}
+    assert plan(("30",), {"dataset": "scene"})[0].parameters == {"dataset": "scene"}
 
 
 def test_a_soft_claim_fails_only_a_batch_run_of_the_published_settings(tmp_path):
@@ -112,9 +156,9 @@ def test_a_soft_claim_fails_only_a_batch_run_of_the_published_settings(tmp_path)
         "from mlrepro.report.settings import Settings",
         "Settings(globals(), size=1).claim(size > 5, 'It is big.')",
     )
-    (execution,) = notebooks.plan(folder=tmp_path)
-    with pytest.raises(notebooks.NotebookFailed, match="no longer holds"):
-        notebooks.execute(execution, tmp_path)
-    (execution,) = notebooks.plan(parameters={"size": 2}, folder=tmp_path)
-    (note,) = outputs(nbformat.read(notebooks.execute(execution, tmp_path), 4))
+    (execution,) = plan(folder=tmp_path)
+    with pytest.raises(executing.NotebookFailed, match="no longer holds"):
+        executing.execute(execution, tmp_path)
+    (execution,) = plan(parameters={"size": 2}, folder=tmp_path)
+    (note,) = outputs(nbformat.read(executing.execute(execution, tmp_path), 4))
     assert "`size = 2`" in note.data["text/markdown"]

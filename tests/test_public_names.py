@@ -2,6 +2,7 @@
 
 import doctest
 import importlib
+import inspect
 import pkgutil
 import re
 import sys
@@ -17,7 +18,12 @@ MODULES = [mlrepro] + [
     for found in pkgutil.walk_packages(mlrepro.__path__, "mlrepro.")
     if not found.name.endswith("__main__")
 ]
-PUBLIC = [(module, name) for module in MODULES for name in vars(module).get("__all__", ())]
+PUBLIC = [
+    (module, name)
+    for module in MODULES
+    for name in vars(module).get("__all__", ())
+    if not inspect.ismodule(getattr(module, name))
+]
 EXAMPLES = [
     test for module in MODULES for test in doctest.DocTestFinder().find(module) if test.examples
 ]

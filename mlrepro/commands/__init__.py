@@ -1,1 +1,1 @@
-"""One module for each command: its docstring is the help, `add_arguments` and `run` the rest."""
+"""One module for each command: `add_arguments` declares its flags, and `run` does its work."""

@@ -1,14 +1,14 @@
-"""Check a published table of results against the bounds that its metrics must obey."""
+"""`mlrepro audit`"""
 
 import argparse
 from pathlib import Path
 
+from mlrepro.audit.checking import SLACK, Violation, audit_row
+from mlrepro.audit.printed_tables import ACCURACY, PrintedRow, read_printed
 from mlrepro.commands.reading_arguments import add_read_options
 from mlrepro.datasets.options import ReadOptions
 from mlrepro.report.text import listed, printable
-from mlrepro.reproduction.audit import SLACK, Violation, audit_row
-from mlrepro.reproduction.printed_tables import ACCURACY, PrintedRow, read_printed
-from mlrepro.reproduction.results import dataset_statistics
+from mlrepro.reproduction.tables import dataset_statistics
 
 READING = ("separator", "header", "encoding", "sheet")
 MEANINGS = {"1 − Hamming loss": "hamming_accuracy", "Jaccard accuracy": "jaccard_accuracy"}

@@ -1,4 +1,4 @@
-"""List the benchmark sets, describe one or a file of your own, or download them."""
+"""`mlrepro datasets`"""
 
 import argparse
 import sys

@@ -1,4 +1,4 @@
-"""Compare methods on files or benchmark sets, and write results.csv, table.tex and report.html."""
+"""`mlrepro evaluate`"""
 
 import argparse
 import sys
@@ -6,13 +6,10 @@ from pathlib import Path
 
 from mlrepro.commands.method_arguments import METHOD_HELP, add_tuning_arguments
 from mlrepro.commands.reading_arguments import add_reading_arguments, reading_arguments
-from mlrepro.experiments.answer import answer
 from mlrepro.experiments.evaluation import DEFAULT_METHODS, evaluate
-from mlrepro.experiments.output import REPORTS
+from mlrepro.experiments.reports import REPORTS, answer
 from mlrepro.experiments.splits import N_FOLDS, N_HOLDOUTS, PROTOCOLS, SEED
 from mlrepro.report.text import listed
-
-RESUMES = True
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--scheduler", metavar="ADDRESS", help="compute on this Dask cluster")
     add("--out", type=Path, default="evaluation", metavar="DIR", help="default: %(default)s")
     add("--overwrite", action="store_true", help="replace the reports of a finished run")
+    add("--resume", action="store_true", help="also reuse the saved fits of your own methods")
     add_reading_arguments(parser)
 
 
@@ -63,6 +61,7 @@ def run(args: argparse.Namespace) -> int:
         scheduler=args.scheduler,
         out=args.out,
         overwrite=args.overwrite,
+        resume=args.resume,
         **reading_arguments(args),
     )
     print(f"\n{found}\n", *answer(found).sentences, sep="\n")
@@ -70,9 +69,5 @@ def run(args: argparse.Namespace) -> int:
         print(f"{found.resumed} of the {len(found.results)} fits were saved by an earlier run.")
     print(f"Wrote {listed(args.out / name for name in REPORTS)}.")
     if len(found.failures):
-        print(
-            f"mlrepro: {len(found.failures)} fits failed, for the reasons above. The same command "
-            "tries them again, and keeps the rest.",
-            file=sys.stderr,
-        )
+        print(f"mlrepro: {len(found.failures)} fits failed, as noted above.", file=sys.stderr)
     return 1 if len(found.failures) else 0

@@ -1,4 +1,4 @@
-"""Copy the notebooks, the assignments and the manual into a folder of your own."""
+"""`mlrepro init`"""
 
 import argparse
 from pathlib import Path

@@ -1,11 +1,18 @@
-"""Execute notebooks with papermill, without recomputing any study."""
+"""`mlrepro notebooks`"""
 
 import argparse
-import ast
 import sys
 from pathlib import Path
 from typing import Any
 
+import nbformat
+
+from mlrepro.batch import executing
+from mlrepro.batch.editing import answer_of
+from mlrepro.batch.gathering import gather, outcomes_in_words
+from mlrepro.batch.planning import plan, plan_batch, value_of
+from mlrepro.files import write_csv
+from mlrepro.report.text import MISMATCHED
 from mlrepro.resources import IS_CHECKOUT, ROOT
 
 
@@ -23,15 +30,7 @@ def add_parameter_argument(parser: argparse.ArgumentParser) -> None:
 
 
 def given_parameters(args: argparse.Namespace) -> dict[str, Any]:
-    return {name: _value_of(word) for name, word in args.parameter}
-
-
-def _value_of(word: str) -> Any:
-    """Numbers, lists, True, False and None as such, and the rest as text."""
-    try:
-        return ast.literal_eval({"true": "True", "false": "False"}.get(word, word))
-    except (ValueError, SyntaxError):
-        return word
+    return {name: value_of(word) for name, word in args.parameter}
 
 
 def _values_by_name(each: list[list[str]]) -> dict[str, list[Any]]:
@@ -39,7 +38,7 @@ def _values_by_name(each: list[list[str]]) -> dict[str, list[Any]]:
     for name, *words in each:
         if not words or name in values:
             raise ValueError(f"Give --each {name} once, and follow it with all its values.")
-        values[name] = [_value_of(word) for word in dict.fromkeys(words)]
+        values[name] = [value_of(word) for word in dict.fromkeys(words)]
     return values
 
 
@@ -66,39 +65,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    import nbformat  # these are slow to import
-
-    from mlrepro import notebooks
-    from mlrepro.notebooks.editing import answer_of
-    from mlrepro.reproduction.headline import with_current_figures
-
     if args.accept and (args.parameter or args.each or not IS_CHECKOUT):
         raise ValueError("--accept works in a checkout only, and without parameters.")
     names, parameters = tuple(args.names), given_parameters(args)
     if args.each:
-        executions = notebooks.plan_batch(names, _values_by_name(args.each), parameters)
+        executions = plan_batch(names, _values_by_name(args.each), parameters)
         if not (args.out / "notebooks" / "batch").is_dir() and (args.out / "batch.csv").exists():
             raise ValueError(
                 f"That would overwrite {args.out / 'batch.csv'}; choose another --out."
             )
     else:
-        executions = notebooks.plan(names, parameters)
-    failures = notebooks.execute_all(executions, args.out, args.jobs)
+        executions = plan(names, parameters)
+    failures = executing.execute_all(executions, args.out, args.jobs)
+    copies = {args.out / "notebooks" / each.target: each.target for each in executions}
+    table = gather(*filter(Path.exists, copies))
+    table["notebook"] = [copies[Path(path)] for path in table["notebook"]]
     if args.each:
-        done = [e for e in executions if not any(f.startswith(e.target) for f in failures)]
-        count = notebooks.write_batch_table(done, args.out)
-        print(f"Wrote the {count} rows of {len(done)} notebooks to {args.out / 'batch.csv'}.")
+        table = table[~table["notebook"].isin(failures) | (table["run_outcome"] == MISMATCHED)]
+        write_csv(args.out / "batch.csv", table)
+        print(f"Wrote {len(table)} rows to {args.out / 'batch.csv'}.")
     if failures:
-        print(*failures, sep="\n", file=sys.stderr)
+        print(*(f"{name} {how}" for name, how in failures.items()), sep="\n", file=sys.stderr)
         return 1
     if args.accept:
-        notebooks.accept(executions, args.out)
-        if any(execution.number == "00" for execution in executions):
-            readme = ROOT / "README.md"
-            text = with_current_figures(readme.read_text(encoding="utf-8"))
-            readme.write_text(text, encoding="utf-8", newline="\n")
-    if len(executions) == 1 and not args.accept:
-        path = args.out / "notebooks" / executions[0].target
+        executing.accept(executions, args.out)
+    elif len(copies) == 1:
+        (path,) = copies
         print(*answer_of(nbformat.read(path, as_version=4)), f"The notebook is {path}.", sep="\n\n")
-    print(f"Executed {len(executions)} notebooks into {ROOT if args.accept else args.out}.")
+    print(f"The notebooks are in {ROOT if args.accept else args.out}. {outcomes_in_words(table)}")
     return 0

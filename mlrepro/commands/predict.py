@@ -1,4 +1,4 @@
-"""Learn from one file, and write labels and scores for the rows of another."""
+"""`mlrepro predict`"""
 
 import argparse
 import sys
@@ -6,8 +6,7 @@ import warnings
 
 from mlrepro.commands.method_arguments import METHOD_HELP, add_tuning_arguments
 from mlrepro.commands.reading_arguments import add_reading_arguments, reading_arguments
-from mlrepro.experiments.model import DEFAULT_METHOD
-from mlrepro.experiments.prediction import predict
+from mlrepro.experiments.model import DEFAULT_METHOD, predict
 from mlrepro.experiments.splits import SEED
 
 

@@ -1,17 +1,20 @@
-"""Recompute results, compare them with the stored ones, and execute every notebook."""
+"""`mlrepro reproduce`"""
 
 import argparse
 import time
+from collections import Counter
 
+from mlrepro.batch import executing
+from mlrepro.batch.planning import plan
 from mlrepro.commands.notebooks import add_parameter_argument, given_parameters
 from mlrepro.commands.run import add_computing_arguments, check_out
 from mlrepro.experiments.jobs import as_table
 from mlrepro.experiments.runner import Run
-from mlrepro.report.text import listed
-from mlrepro.reproduction import comparison, store
-from mlrepro.reproduction.other_kernels import note_on_kernels, verify_on_either_kernels
-from mlrepro.reproduction.running import run_study
+from mlrepro.report.text import DRIFTED, MATCHED, listed
+from mlrepro.reproduction import store, verdicts
+from mlrepro.reproduction.run_study import run_study
 from mlrepro.reproduction.studies import STUDIES
+from mlrepro.reproduction.verify import verify
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,26 +26,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from mlrepro import notebooks  # papermill is slow to import
-
     start = time.monotonic()
     check_out(args.out)
-    executions = notebooks.plan(parameters=given_parameters(args))
+    executions = plan(parameters=given_parameters(args))
     executions = [execution for execution in executions if args.full or execution.is_quick]
-    notebooks.claim_folder(executions, args.out)
-    runs, problems, exact, needed_avx2 = {}, [], 0, 0
+    executing.claim_folder(executions, args.out)
+    runs, problems, outcomes = {}, [], Counter[str]()
     for name in STUDIES:  # a damaged file is better found now than after the fits
         store.load_results(name)
     for name, whole in STUDIES.items():
         study = whole if args.full else whole.where(whole.is_quick)
         runs[name] = done = run_study(study, args.out, args.jobs, args.scheduler, resume=args.full)
         problems += [f"Failed fit in {name}: {job}: {why}" for job, why in done.failures.items()]
-        verified = verify_on_either_kernels(name, done.results, args.out, args.jobs, args.full)
-        problems, exact = problems + verified.problems, exact + verified.exact
-        needed_avx2 += verified.needed_avx2
-    problems += [
-        f"Notebook {failure}" for failure in notebooks.execute_all(executions, args.out, args.jobs)
-    ]
+        verified = verify(name, done.results)
+        problems += verified.problems
+        outcomes.update(verified.outcomes.values())
+    failures = executing.execute_all(executions, args.out, args.jobs)
+    problems += [f"Notebook {name} {how}" for name, how in failures.items()]
 
     print(f"\n{_table(runs['mlbtc'])}\n")
     missing = {name: why for done in runs.values() for name, why in done.missing_sets.items()}
@@ -62,9 +62,9 @@ def run(args: argparse.Namespace) -> int:
     else:
         saved = f" ({resumed} of them resumed from an earlier run)" if resumed else ""
         print(
-            f"\nVerdict: VERIFIED. {rows} of the {total} stored rows were recomputed{saved} and "
-            f"all match, {exact} of them exactly; {len(executions)} notebooks ran."
-            f"{note_on_kernels(needed_avx2)}"
+            f"\nVerdict: VERIFIED. {rows} of the {total} stored rows were recomputed{saved}: "
+            f"{outcomes[MATCHED]} matched, and {outcomes[DRIFTED]} drifted within what rounding "
+            f"explains. {len(executions)} notebooks ran."
         )
     minutes = (time.monotonic() - start) / 60
     print(f"It took {minutes:.1f} minutes. Tables, notebooks/ and figures/ are in {args.out}.")
@@ -75,10 +75,10 @@ def _table(mlbtc: Run) -> str:
     """Paper, blog and ours: from this run's rows where it has them, and else from the stored."""
     rows = as_table(store.load_whole("mlbtc") | mlbtc.results)
     fresh = {job.dataset for job in mlbtc.results}
-    table = comparison.side_by_side(comparison.cells(rows))
+    table = verdicts.side_by_side(verdicts.cells(rows))
     table[""] = [
         "baseline"
-        if row == comparison.NOTHING
+        if row == verdicts.NOTHING
         else "published"
         if row in ("paper", "blog")
         else "recomputed"

@@ -1,4 +1,4 @@
-"""Run one study. It saves each fit as it finishes, and resumes if you run it again."""
+"""`mlrepro run`"""
 
 import argparse
 import sys
@@ -7,12 +7,10 @@ from pathlib import Path
 from mlrepro.experiments.jobs import Job, Result
 from mlrepro.experiments.tuning import SEARCHES
 from mlrepro.reproduction import store
-from mlrepro.reproduction.other_kernels import note_on_kernels, verify_on_either_kernels
-from mlrepro.reproduction.running import run_study
+from mlrepro.reproduction.run_study import run_study
 from mlrepro.reproduction.studies import STUDIES, cfdl_study
+from mlrepro.reproduction.verify import verify
 from mlrepro.resources import IS_CHECKOUT, ROOT
-
-RESUMES = True
 
 
 def add_computing_arguments(parser: argparse.ArgumentParser) -> None:
@@ -66,7 +64,7 @@ def run(args: argparse.Namespace) -> int:
             print(
                 "That table has this selection only; other saved fits stay ready for a wider run."
             )
-    matches = not args.check or _check(study.name, outcome.results, args)
+    matches = not args.check or _check(study.name, outcome.results)
     if outcome.failures or outcome.missing_sets:
         print(
             f"Incomplete: {len(outcome.failures)} fits failed and {len(outcome.missing_sets)} "
@@ -79,13 +77,7 @@ def run(args: argparse.Namespace) -> int:
     return 0 if matches else 1
 
 
-def _check(study: str, results: dict[Job, Result], args: argparse.Namespace) -> bool:
-    found = verify_on_either_kernels(study, results, args.out, args.jobs)
-    if found.problems:
-        print(*found.problems, sep="\n")
-    elif results:
-        print(
-            f"All {len(results)} rows match the stored ones, {found.exact} of them exactly."
-            f"{note_on_kernels(found.needed_avx2)}"
-        )
+def _check(study: str, results: dict[Job, Result]) -> bool:
+    found = verify(study, results)
+    print(*found.problems, f"Against the stored rows: {found.in_words()}.", sep="\n")
     return not found.problems

@@ -31,7 +31,7 @@ RETRY = Retry(
 _timed_out: dict[str, float] = {}
 
 
-class DatasetUnavailable(Exception):
+class DatasetUnavailable(OSError):
     """A benchmark is not on this machine and cannot be downloaded.
 
     Examples
@@ -95,7 +95,9 @@ def download(file: str, sha256: str, url: str) -> Path:
         raise DatasetUnavailable(f"the downloaded {file} has the wrong SHA-256") from error
     except OSError as error:
         if error.errno is None and not isinstance(error, PermissionError):
-            raise DatasetUnavailable(str(error)) from error  # such as a missing file of certificates
+            raise DatasetUnavailable(
+                str(error)
+            ) from error  # such as a missing file of certificates
         raise DatasetUnavailable(
             f"the cache {cache_folder()} cannot be written ({error.strerror or 'Permission denied'}"
             "); MLREPRO_CACHE can name another folder"

@@ -8,7 +8,7 @@ import numpy as np
 
 from mlrepro.arrays import dense
 from mlrepro.datasets.dataset import Dataset
-from mlrepro.datasets.formats.grid import INDEX_NAME
+from mlrepro.datasets.formats.header import INDEX_NAME
 from mlrepro.datasets.formats.table import Table
 from mlrepro.datasets.text import terms
 from mlrepro.datasets.words import BLANK, fold

@@ -10,12 +10,12 @@ from scipy import sparse
 from mlrepro.arrays import Matrix, dense, tidy
 from mlrepro.datasets import limits
 from mlrepro.datasets.dataset import Dataset
-from mlrepro.datasets.formats.files import uncompressed_name
-from mlrepro.datasets.formats.grid import INDEX_NAME
+from mlrepro.datasets.formats.decoding import uncompressed_name
+from mlrepro.datasets.formats.header import INDEX_NAME
 from mlrepro.datasets.formats.numbers import to_number
 from mlrepro.datasets.formats.table import Table
 from mlrepro.datasets.identifiers import identifier_features
-from mlrepro.datasets.labels import read_label_columns
+from mlrepro.datasets.label_columns import read_label_columns
 from mlrepro.datasets.options import Layout, ReadOptions
 from mlrepro.datasets.reading import faults_of, finite_features, read_table
 from mlrepro.datasets.tags import read_tags

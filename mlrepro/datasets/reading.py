@@ -9,18 +9,18 @@ import numpy as np
 from scipy import sparse
 
 from mlrepro.arrays import Matrix, tidy
-from mlrepro.datasets import labels as label_reader
+from mlrepro.datasets import label_columns
 from mlrepro.datasets.dataset import Dataset
 from mlrepro.datasets.formats.arff import is_arff, read_arff
+from mlrepro.datasets.formats.decoding import decode, read_bytes, uncompressed_name
 from mlrepro.datasets.formats.delimited import read_delimited
-from mlrepro.datasets.formats.files import decode, read_bytes, uncompressed_name
 from mlrepro.datasets.formats.json_lines import is_json_lines, read_json_lines
 from mlrepro.datasets.formats.libsvm import is_libsvm, read_libsvm
 from mlrepro.datasets.formats.matlab import read_matlab
 from mlrepro.datasets.formats.table import Table
 from mlrepro.datasets.formats.workbook import read_workbook
 from mlrepro.datasets.identifiers import free_text_columns, index_columns, is_prose, shares_words
-from mlrepro.datasets.labels import Labels
+from mlrepro.datasets.label_columns import Labels
 from mlrepro.datasets.options import UNKNOWN, Layout, ReadOptions
 from mlrepro.datasets.tags import read_tags
 from mlrepro.datasets.text import with_terms
@@ -48,7 +48,7 @@ def read_dataset(path: str | Path, labels: Labels = None, **options: Any) -> Dat
     with faults_of(path):
         table = read_table(path, settings)
         if labels is None and ".arff" in path.name.lower():
-            labels = label_reader.xml_beside(path)
+            labels = label_columns.xml_beside(path)
         return _assemble(uncompressed_name(path).stem, table, labels, settings)
 
 
@@ -112,7 +112,7 @@ def _assemble(name: str, table: Table, labels: Labels, options: ReadOptions) -> 
     free = free_text_columns(table, everything - nominal - text) - index
     # A column of tags looks like free text, so a count of one must be able to reach it.
     skipped = ignored | index | text | (set() if str(labels) in ("1", "-1") else free)
-    chosen, source = label_reader.choose_labels(table, labels, skipped)
+    chosen, source = label_columns.choose_labels(table, labels, skipped)
     if table.labels and table.labels != chosen:
         table.notes.append(f"The labels are {source}, and not those of {table.label_source}.")
     if not (chosen := [j for j in chosen if j not in ignored]):
@@ -135,7 +135,7 @@ def _assemble(name: str, table: Table, labels: Labels, options: ReadOptions) -> 
     if unused := _names(table, (free | {j for j in plain - nominal if is_prose(table, j)}) - text):
         table.notes.append(f"To learn from the words in {unused}, use --text.")
     is_users_choice = not (tags or table.labels or isinstance(labels, Path))
-    if near := label_reader.lookalikes(table, chosen, kept, beside=is_users_choice):
+    if near := label_columns.lookalikes(table, chosen, kept, beside=is_users_choice):
         table.notes.append(f"Next to the labels, and like them, but features: {listed(near)}.")
     features = table.take(kept, nominal)
     X, names, spans = with_terms(finite_features(features), features.names, table, sorted(text))
@@ -163,11 +163,11 @@ def _labels(
     table: Table, chosen: list[int], separator: str | None
 ) -> tuple[np.ndarray, list[str], tuple[str, str] | None]:
     tags, names = None, [table.names[j] for j in chosen]
-    if len(chosen) == 1 and (separator or not label_reader.is_binary(table, *chosen)):
+    if len(chosen) == 1 and (separator or not label_columns.is_binary(table, *chosen)):
         Y, names, separator = read_tags(table, chosen[0], separator)
         tags = table.names[chosen[0]], separator
     else:
-        Y = label_reader.read_label_columns(table, chosen)
+        Y = label_columns.read_label_columns(table, chosen)
     if table.absent_is_zero and len(Y) > 20 and (Y.sum(axis=1) == 1).all():
         raise ValueError("every line has exactly one label, so it is multi-class")
     return Y, names, tags

@@ -14,7 +14,7 @@ from typing import Any
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from mlrepro.experiments import footprints
+from mlrepro.experiments import costs
 from mlrepro.models import (
     CFDL,
     LIFT,
@@ -51,8 +51,6 @@ class Method:
         A sentence of explanation for reports.
     footprint : callable
         From the number of features and the labels, the shapes of its largest dense arrays.
-    magnifies_rounding : bool
-        Whether another processor's rounding can flip one of its labels.
     when_tuned : callable, optional
         From the number of features and labels, parameters that make its search quicker.
 
@@ -70,8 +68,7 @@ class Method:
     scaling: str = "min-max"
     grid: Grid = field(default_factory=dict)
     about: str = ""
-    footprint: footprints.Footprint = field(default=footprints.small, repr=False)
-    magnifies_rounding: bool = field(default=False, repr=False)
+    footprint: costs.Footprint = field(default=costs.small, repr=False)
     when_tuned: Callable[[int], dict[str, Any]] | None = field(default=None, repr=False)
 
     def pipeline(self, seed: int = 0, scaling: str | None = None, **parameters: Any) -> Pipeline:
@@ -105,10 +102,8 @@ def cfdl_solver(size: int) -> dict[str, Any]:
 
 
 def _transformation(title: str, kind: str, about: str) -> Method:
-    footprint = footprints.label_sets if kind == "lp" else footprints.linear
-    return Method(
-        title, Transformation(kind), about=about, footprint=footprint, magnifies_rounding=True
-    )
+    footprint = costs.label_sets if kind == "lp" else costs.linear
+    return Method(title, Transformation(kind), about=about, footprint=footprint)
 
 
 #: The methods that can be given by name.
@@ -117,15 +112,14 @@ METHODS = {
         "ML-BTC",
         MLBTC("paper"),
         about="A tree that groups rows with similar labels, with a classifier in each node.",
-        footprint=footprints.network,
+        footprint=costs.network,
     ),
     "mlbtc-blog": Method(
         "ML-BTC (blog)",
         MLBTC("blog"),
         "z-score",
         about="The same tree as ML-BTC, with a small neural network in its leaves.",
-        footprint=footprints.network_on_z_scores,
-        magnifies_rounding=True,
+        footprint=costs.network_on_z_scores,
     ),
     "cfdl": Method(
         "CFDL",
@@ -134,7 +128,7 @@ METHODS = {
         dict.fromkeys(("lambda1", "lambda2"), _powers(10, 0, 5))
         | dict.fromkeys(("lambda3", "lambda4"), _powers(10, -1, 4)),
         about="A linear model that explains each label by a few features and a few other labels.",
-        footprint=footprints.stacked,
+        footprint=costs.stacked,
         when_tuned=cfdl_solver,
     ),
     "mlknn": Method(
@@ -148,15 +142,14 @@ METHODS = {
         LIFT(),
         grid={"ratio": (0.1, 0.2, 0.3, 0.4, 0.5)},
         about="For each label, an SVM on the distances to clusters of rows with and without it.",
-        footprint=footprints.cluster_centres,
-        magnifies_rounding=True,
+        footprint=costs.cluster_centres,
     ),
     "mlsf": Method(
         "MLSF",
         MLSF(),
         grid={"n_meta_labels": range(2, 17, 2), "gamma": _powers(10, -3, 0)},
         about="Groups the labels, picks features for each group, and chains SVMs within it.",
-        footprint=footprints.stacked_with_gram,
+        footprint=costs.stacked_with_gram,
     ),
     "llsf-dl": Method(
         "LLSF-DL",
@@ -164,7 +157,7 @@ METHODS = {
         "unit-rows-filled",
         dict.fromkeys(("alpha", "beta", "gamma"), _powers(4, -5, 5)) | {"rho": _powers(10, -1, 1)},
         about="One sparse linear model guesses the labels, and a second refines the guesses.",
-        footprint=footprints.stacked_with_gram,
+        footprint=costs.stacked_with_gram,
     ),
     "br": _transformation("Binary relevance", "br", "One logistic regression for each label."),
     "cc": _transformation(
@@ -179,15 +172,14 @@ METHODS = {
         Forest(),
         "none",
         about="A hundred decision trees, each of which predicts all labels at once.",
-        footprint=footprints.trees,
+        footprint=costs.trees,
     ),
     "blend": Method(
         "Blend",
         Blend(verbose=False, random_state=None),
         "none",
         about="A weighted mean of kernel ridge, extra trees and CFDL, with a learnt cut.",
-        footprint=footprints.stacked,
-        magnifies_rounding=True,
+        footprint=costs.stacked,
     ),
     "prior": Method(
         "Prior",

@@ -1,23 +1,39 @@
-"""A method that has learnt from all of a user's rows, and is kept to label new ones."""
+"""Learning from all of a user's rows, and labelling new ones."""
 
+import warnings
 from dataclasses import dataclass, replace
+from itertools import compress
+from pathlib import Path
 from typing import Any
+
+import numpy as np
+import pandas as pd
 
 from mlrepro.datasets import Dataset
 from mlrepro.datasets.identifiers import identifier_features
-from mlrepro.datasets.labels import Labels
-from mlrepro.experiments.durations import announce_long_fits
+from mlrepro.datasets.label_columns import Labels
+from mlrepro.experiments.costs import announce_long_fits
 from mlrepro.experiments.encoding import encoded_names, make_encoder
-from mlrepro.experiments.entrants import Entrant, check_tuning, enter
-from mlrepro.experiments.inputs import Source, read_inputs
+from mlrepro.experiments.inputs import (
+    NamedMethod,
+    Source,
+    check_tuning,
+    named_method,
+    read_inputs,
+    read_second,
+)
 from mlrepro.experiments.jobs import format_setting
 from mlrepro.experiments.methods import METHODS
-from mlrepro.experiments.procedure import first_lines
+from mlrepro.experiments.procedure import first_lines, recorded_warnings
 from mlrepro.experiments.splits import SEED
+from mlrepro.files import check_free, write_csv
+from mlrepro.labels import as_label_matrix
+from mlrepro.models.base import gives_scores, label_scores
 
-__all__ = ["Model", "fit"]
+__all__ = ["Model", "fit", "predict"]
 
 DEFAULT_METHOD = "br"
+NEARLY_ALL = 0.9
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -105,29 +121,34 @@ def fit(
     >>> fit("yeast", method="mlknn", verbose=False)
     Model(mlknn on 'yeast': 103 features, 14 labels)
     """
-    entrant = checked_entrant(method, tune, metric)
+    named = _checked_method(method, tune, metric)
     (given,) = read_inputs([train], labels, options).values()
     given.introduce(verbose)
-    return fit_entrant(entrant, given.data, tune, metric, seed, verbose)
+    return _fit(named, given.data, tune, metric, seed, verbose)
 
 
-def checked_entrant(method: Any, tune: str | None, metric: str | None) -> Entrant:
-    entrant = enter(DEFAULT_METHOD if method is None else method)
-    check_tuning([entrant], tune, metric)
-    return entrant
+def _checked_method(method: Any, tune: str | None, metric: str | None) -> NamedMethod:
+    named = named_method(DEFAULT_METHOD if method is None else method)
+    check_tuning([named], tune, metric)
+    return named
 
 
-def fit_entrant(
-    entrant: Entrant, data: Dataset, tune: str | None, metric: str | None, seed: int, verbose: bool
+def _fit(
+    named: NamedMethod,
+    data: Dataset,
+    tune: str | None,
+    metric: str | None,
+    seed: int,
+    verbose: bool,
 ) -> Model:
-    entrant.check_size(data)
+    named.check_size(data)
     if verbose:
-        announce_long_fits(data, [entrant], [len(data.Y)], tune)
-    procedure = entrant.procedure(data, make_encoder(data), tune, metric)
-    if entrant.flag in METHODS and "verbose" in procedure.estimator.get_params():
+        announce_long_fits(data, {named.name: named.method}, [len(data.Y)], tune)
+    procedure = named.procedure(data, make_encoder(data), tune, metric)
+    if named.flag in METHODS and "verbose" in procedure.estimator.get_params():
         procedure.estimator.set_params(verbose=verbose)
     fitted = procedure.fit(data.X, data.Y, seed)
-    notes = [f"{entrant.name} warned: {text}" for text in first_lines(fitted.warnings)]
+    notes = [f"{named.name} warned: {text}" for text in first_lines(fitted.warnings)]
     if tune:
         chosen = format_setting(fitted.chosen) or "nothing, for want of a grid"
         notes.append(f"Tuning chose {chosen}.")
@@ -138,4 +159,107 @@ def fit_entrant(
         data, X=data.X[:0].copy(), Y=data.Y[:0].copy(), identifiers=carried, test_rows=None
     )
     names = encoded_names(fitted.prepare, data)
-    return Model(entrant.name, fitted.model, fitted.prepare, names, layout, data.empty_share, notes)
+    return Model(named.name, fitted.model, fitted.prepare, names, layout, data.empty_share, notes)
+
+
+def predict(
+    train: Source | Model,
+    new: Source,
+    labels: Labels = None,
+    *,
+    method: Any = None,
+    tune: str | None = None,
+    metric: str | None = None,
+    seed: int = SEED,
+    out: str | Path | None = None,
+    overwrite: bool = False,
+    verbose: bool = True,
+    **options: Any,
+) -> pd.DataFrame:
+    r"""Label the rows of ``new``, matching its columns by name to those of ``train``.
+
+    ``train`` is what `fit` returned; or data, which is then fitted with the arguments that `fit`
+    takes. The default method is "br"; we advise "blend".
+
+    The table has the identifier and text columns of ``new``, the ``row`` number from 1, the
+    ``predicted`` labels as text, a 0/1 column for each label, and a ``score:`` column for each. If
+    ``out`` names a CSV file, it is written there too. It warns if nearly all rows get no label.
+
+    Examples
+    --------
+    >>> from mlrepro import predict
+    >>> from pathlib import Path
+    >>> _ = Path("songs.csv").write_text("tempo,genres\n80,folk\n140,rock\n100,folk;rock\n")
+    >>> list(predict("songs.csv", "songs.csv", labels="genres", verbose=False))
+    ['row', 'predicted', 'folk', 'rock', 'score:folk', 'score:rock']
+    """
+    files = [Path(out).expanduser()] if out else []
+    check_free(files, overwrite, inputs=(train, new))
+    if files and files[0].suffix.lower() != ".csv":
+        raise ValueError(f"Predictions are written as CSV, so --out must end in .csv, not {out}.")
+    if isinstance(train, Model):
+        settled = {"labels": labels, "method": method, "tune": tune, "metric": metric}
+        for name in (name for name, value in settled.items() if value is not None):
+            raise ValueError(f"The model is fitted already, so give {name} to `fit` instead.")
+        model, unknown = train, read_second(train.layout, new, False, options)
+        notes = _notes_on(unknown)
+    else:
+        named = _checked_method(method, tune, metric)
+        (given,) = read_inputs([train], labels, options).values()
+        unknown = read_second(given.data, new, False, options)  # before the fit, which may be long
+        replace(given, notes=given.notes + _notes_on(unknown)).introduce(verbose)
+        model = _fit(named, given.data, tune, metric, seed, verbose)
+        hint = f"The method is {DEFAULT_METHOD}, the default; --method blend usually scores better."
+        notes = [hint] if method is None else []
+
+    with recorded_warnings() as caught:
+        X = model.prepare.transform(unknown.X)
+        Y = as_label_matrix(model.estimator.predict(X), "The prediction")
+        scores = label_scores(model.estimator, X) if gives_scores(model.estimator) else None
+    notes += [f"{model.method} warned: {text}" for text in first_lines(caught)]
+    if verbose:
+        print(*(f"Note: {note}\n" for note in notes), sep="", end="")
+    table = _as_table(unknown, model.label_names, Y, scores)
+    for path in files:
+        write_csv(path, table.round(6))
+    for text in on_empty_predictions(model.method, Y.sum(axis=1), model.empty_share):
+        warnings.warn(text, stacklevel=2)
+    return table
+
+
+def _notes_on(new: Dataset) -> list[str]:
+    return [f"In {new.name!r}: {note}" for note in new.notes]
+
+
+def _as_table(
+    new: Dataset, names: list[str], Y: np.ndarray, scores: np.ndarray | None
+) -> pd.DataFrame:
+    taken = set(names)
+
+    def free(name: str) -> str:
+        """Labels keep their names; any other column gives way."""
+        while name in taken:
+            name += "_"
+        taken.add(name)
+        return name
+
+    columns: dict[str, Any] = {free(name): cells for name, cells in new.identifiers.items()}
+    columns[free("row")] = np.arange(1, len(Y) + 1)
+    columns[free("predicted")] = ["; ".join(compress(names, row)) for row in Y]
+    columns |= zip(names, Y.T, strict=True)
+    if scores is not None:
+        columns |= zip([free(f"score:{name}") for name in names], scores.T, strict=True)
+    return pd.DataFrame(columns)
+
+
+def on_empty_predictions(method: str, per_row: np.ndarray, empty_share: float) -> list[str]:
+    """`per_row` counts each row's predicted labels, and `empty_share` is that of the true ones."""
+    empty = np.count_nonzero(per_row == 0)
+    if empty < NEARLY_ALL * len(per_row) or empty <= empty_share * len(per_row):
+        return []
+    remedy = "" if method == "blend" else "--method blend learns its own cut. "
+    return [
+        f"{method} gave no label to {empty:,} of {len(per_row):,} rows, while "
+        f"{1 - empty_share:.0%} of the labelled rows have one. {remedy}If a column of text was "
+        "left out, name it with --text."
+    ]

@@ -1,18 +1,17 @@
 """What `evaluate` found, and its forms for a paper."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
+from mlrepro import report
 from mlrepro.datasets import Dataset
-from mlrepro.experiments.entrants import BASELINE, Entrant
-from mlrepro.experiments.inputs import Input
+from mlrepro.experiments.inputs import BASELINE, Input, NamedMethod
 from mlrepro.experiments.jobs import KEY, Job, as_table
-from mlrepro.experiments.methods import METHODS
 from mlrepro.experiments.runner import Run
 from mlrepro.experiments.splits import Split
 from mlrepro.metrics import LOWER_IS_BETTER, METRICS, Counts, check_metric
@@ -38,11 +37,11 @@ HEADLINE = (
 class Request(NamedTuple):
     """What `evaluate` was asked to do."""
 
-    inputs: Mapping[str, Input] = {}
-    entrants: Mapping[str, Entrant] = {}
-    tune: str | None = None
-    metric: str | None = None
-    seed: int = 0
+    inputs: Mapping[str, Input]
+    methods: Mapping[str, NamedMethod]
+    tune: str | None
+    metric: str | None
+    seed: int
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -83,12 +82,12 @@ class Evaluation:
     results: pd.DataFrame
     per_label: pd.DataFrame
     notes: list[str]
-    failures: pd.DataFrame = field(default_factory=lambda: _failures({}))
-    splits: dict[str, list[Split]] = field(default_factory=dict)
-    resumed: int = 0
-    counts: dict[Job, Counts] = field(default_factory=dict)
-    request: Request = field(default_factory=Request)
-    reasons: dict[Job, dict] = field(default_factory=dict)
+    failures: pd.DataFrame
+    splits: dict[str, list[Split]]
+    resumed: int
+    counts: dict[Job, Counts]
+    request: Request
+    reasons: dict[Job, dict]
 
     @classmethod
     def of(
@@ -121,9 +120,8 @@ class Evaluation:
     @property
     def titles(self) -> dict[str, str]:
         """What tables and figures call each method, by its name in `results`."""
-        known = METHODS | {name: method for name, method, _ in self.request.entrants.values()}
-        names = list(self.request.entrants or self.results["method"].unique())
-        titles = [known[name].title if name in known else name for name in names]
+        names = list(self.request.methods)
+        titles = [named.method.title for named in self.request.methods.values()]
         return dict(zip(names, titles if len(set(titles)) == len(names) else names, strict=True))
 
     def table(self, metric: str | None = None, statistic: str = "mean") -> pd.DataFrame:
@@ -136,8 +134,7 @@ class Evaluation:
         cells = cells.drop(
             zip(self.failures["dataset"], self.failures["method"], strict=True), errors="ignore"
         )
-        sets = list(self.splits or self.results["dataset"].unique())
-        return cells.unstack().reindex(index=sets, columns=list(self.titles))
+        return cells.unstack().reindex(index=list(self.splits), columns=list(self.titles))
 
     def summary(self) -> pd.DataFrame:
         """The main metrics as text: the mean over the splits ± the standard deviation.
@@ -177,24 +174,20 @@ class Evaluation:
         methods: Sequence[str] | None = None,
     ) -> "Figure":
         """A critical-difference diagram for each metric given. `path` saves it, as PDF or PNG."""
-        from mlrepro.report.rank_plot import ranking_figure  # Matplotlib is slow to import
-
         metrics = [metric] if isinstance(metric, str) else metric or [self.metric]
         rankings = [self.ranks(key, methods=methods).renamed(self.titles) for key in metrics]
         titles = [capitalised(METRICS[key].title) for key in metrics]
-        figure = ranking_figure(dict(zip(titles, rankings, strict=True)))
+        figure = report.ranking_figure(dict(zip(titles, rankings, strict=True)))
         if path:
             figure.savefig(Path(path).expanduser(), dpi=200)
         return figure
 
     def plot_scores(self, dataset: str | None = None) -> "Figure":
         """Six metrics on one set, by default the first: a dot for each split, and their mean."""
-        from mlrepro.report.evaluation_plots import plot_scores
-
         rows = self.results[self.results["dataset"] == (dataset or self.data.name)]
         if dataset and dataset not in self.splits:
             raise ValueError(f"There is no set {dataset!r} here, only {', '.join(self.splits)}.")
-        return plot_scores(rows, HEADLINE, self.titles, BASELINE)
+        return report.plot_scores(rows, HEADLINE, self.titles, BASELINE)
 
     def to_latex(self, metric: str | None = None, digits: int = 3) -> str:
         """A booktabs table of mean ± standard deviation, with each set's best in bold."""

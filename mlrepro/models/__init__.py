@@ -1,5 +1,7 @@
 """The estimators. They read no files and draw no plots."""
 
+import sys
+
 from mlrepro.models.base import label_scores
 from mlrepro.models.baselines import Forest, Prior, Transformation
 from mlrepro.models.blend import Blend
@@ -9,6 +11,7 @@ from mlrepro.models.llsfdl import LLSFDL
 from mlrepro.models.mlbtc import MLBTC
 from mlrepro.models.mlknn import MLkNN
 from mlrepro.models.mlsf import MLSF
+from mlrepro.models.parts import mlp, neighbours, svm
 from mlrepro.models.scaling import Scaler
 from mlrepro.models.thresholds import Thresholded
 from mlrepro.models.weighting import FeatureWeighting
@@ -29,3 +32,8 @@ __all__ = [
     "Transformation",
     "label_scores",
 ]
+
+
+# Models that were saved with version 0.1.0 name these parts by their places then.
+for _part in (mlp, neighbours, svm):
+    sys.modules[_part.__name__.replace(".parts", "")] = _part

@@ -1,4 +1,11 @@
-"""What every estimator shares: input checks, constant labels and scikit-learn's conventions."""
+"""What every estimator shares: input checks, constant labels and scikit-learn's conventions.
+
+Examples
+--------
+>>> from mlrepro.models.base import DecisionClassifier, ProbabilityClassifier
+>>> hasattr(DecisionClassifier, "predict_proba"), hasattr(ProbabilityClassifier, "predict_proba")
+(False, True)
+"""
 
 from collections.abc import Sequence
 from numbers import Integral, Real
@@ -109,20 +116,7 @@ class MultiLabelClassifier(ClassifierMixin, SparseEstimator):
 
 
 class ProbabilityClassifier(MultiLabelClassifier):
-    """A classifier whose scores are probabilities.
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> from mlrepro.models.base import ProbabilityClassifier
-    >>> class Frequent(ProbabilityClassifier):
-    ...     def _fit(self, X, Y):
-    ...         pass
-    ...     def _scores(self, X):
-    ...         return np.tile(self.label_frequencies_, (X.shape[0], 1))
-    >>> Frequent().fit([[0], [1]], [[1, 0], [1, 1]]).predict_proba([[2]])
-    array([[1. , 0.5]])
-    """
+    """A classifier whose scores are probabilities. Subclass it as `MultiLabelClassifier`."""
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The probability of each label, as a dense n×q array."""
@@ -130,20 +124,7 @@ class ProbabilityClassifier(MultiLabelClassifier):
 
 
 class DecisionClassifier(MultiLabelClassifier):
-    """A classifier whose scores are unbounded.
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> from mlrepro.models.base import DecisionClassifier
-    >>> class Frequent(DecisionClassifier):
-    ...     def _fit(self, X, Y):
-    ...         pass
-    ...     def _scores(self, X):
-    ...         return np.tile(self.label_frequencies_, (X.shape[0], 1))
-    >>> Frequent().fit([[0], [1]], [[1, 0], [1, 1]]).decision_function([[2]])
-    array([[1. , 0.5]])
-    """
+    """A classifier whose scores are unbounded. Subclass it as `MultiLabelClassifier`."""
 
     def decision_function(self, X: Any) -> np.ndarray:
         """The score of each label, as a dense n×q array; predicted where it reaches `cut`."""

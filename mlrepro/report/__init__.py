@@ -1,1 +1,5 @@
-"""Published figures, their analysis, and the tables and plots that present the results."""
+"""What notebooks and reports show things with. Matplotlib loads only once a name needs it."""
+
+import lazy_loader
+
+__getattr__, __dir__, _ = lazy_loader.attach_stub(__name__, __file__)

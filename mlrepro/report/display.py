@@ -22,6 +22,7 @@ AssertionError: This claim no longer holds: Ours is higher.
 
 import base64
 import html
+import json
 from typing import Any
 
 import pandas as pd
@@ -29,9 +30,11 @@ from IPython.display import display
 from matplotlib.figure import Figure
 
 from mlrepro.report.style import as_png
-from mlrepro.report.text import format_cell
+from mlrepro.report.text import NOT_COMPUTED, OUTCOMES, OWN_SETTING, format_cell
 
 __all__ = ["claim", "record", "say", "show", "show_table"]
+
+SCRAP = "application/scrapbook.scrap.{}+json"
 
 
 def say(text: str) -> None:
@@ -47,10 +50,19 @@ def claim(holds: Any, text: str) -> None:
 
 
 def record(rows: pd.DataFrame, text: str) -> None:
-    """Show `text`, and keep result rows with it for the batch.csv of `mlrepro notebooks --each`."""
+    """Show `text`, and keep result rows and the run's outcome with it, in scrapbook's format.
+
+    `gather` reads them back. A row counts as your own setting unless it has an `outcome`.
+    """
+    rows = rows.assign(outcome=rows.get("outcome", OWN_SETTING))
     timeless = rows.drop(columns=rows.filter(like="seconds").columns)  # so that a rerun is the same
-    metadata = {"rows": timeless.round(6).to_csv(index=False, lineterminator="\n")}
-    display({"text/markdown": text, "text/plain": text}, metadata=metadata, raw=True)
+    outcome = min(rows["outcome"], key=OUTCOMES.index, default=NOT_COMPUTED)
+    records = json.loads(timeless.to_json(orient="records", double_precision=6))
+    scraps = {
+        SCRAP.format(encoder): {"name": name, "data": data, "encoder": encoder, "version": 1}
+        for name, data, encoder in (("rows", records, "json"), ("outcome", outcome, "text"))
+    }
+    display({"text/markdown": text, "text/plain": text} | scraps, raw=True)
 
 
 def show(figure: Figure, name: str, description: str) -> None:

@@ -1,16 +1,22 @@
 """A notebook's settings: which are allowed, and for which its claims were made."""
 
 from collections.abc import Collection, Mapping
+from functools import partial
 from math import inf
 from numbers import Integral, Real
 from typing import Any
 
 from IPython import get_ipython
 
-from mlrepro.brief import without_traceback
 from mlrepro.report import display
 
 __all__ = ["Settings", "require"]
+
+
+def without_traceback(error: Exception) -> Exception:
+    """The same error, of which Jupyter will show the message alone."""
+    vars(error)["_render_traceback_"] = partial(list, [f"{type(error).__name__}: {error}"])
+    return error
 
 
 def require(holds: Any, sentence: str) -> None:
@@ -82,14 +88,16 @@ class Settings:
         most: float = inf,
         whole: bool = False,
         or_none: bool = False,
+        or_inf: bool = False,
     ) -> None:
-        """Stop with a sentence unless each variable is a finite number in this range."""
+        """Stop with a sentence unless each variable is a number in this range, and finite."""
         wanted = f"a {'whole ' * whole}number of at least {least:g}"
-        wanted += f" and at most {most:,}" * (most < inf) + ", or None" * or_none
+        wanted += f" and at most {most:,}" * (most < inf) + ", or inf" * or_inf
+        wanted += ", or None" * or_none
         for name in names:
             value: Any = self._variables[name]
             is_number = isinstance(value, Integral if whole else Real) and type(value) is not bool
-            fits = is_number and least <= value <= most and value < inf
+            fits = is_number and least <= value <= most and (or_inf or value < inf)
             require(fits or (or_none and value is None), f"{name} must be {wanted}; not {value!r}.")
 
     def check_list(self, name: str, **limits: Any) -> None:

@@ -5,6 +5,10 @@ from typing import Any
 
 import pandas as pd
 
+#: What can become of a row in a run. The run's own outcome is the first that any of its rows has.
+OUTCOMES = ("mismatched", "drifted", "own setting", "matched", "not computed")
+MISMATCHED, DRIFTED, OWN_SETTING, MATCHED, NOT_COMPUTED = OUTCOMES
+
 
 def listed(names: Iterable[Any]) -> str:
     """Names as a phrase: "a, b and c", or "none"."""

@@ -5,10 +5,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from mlrepro.report.style import BLUE, GREY, RED, legend_above, panels, styled
-from mlrepro.reproduction.inspections import CUTS
+from mlrepro.reproduction.extra_columns import CUTS
 from mlrepro.reproduction.published import published_by
-from mlrepro.reproduction.results import dataset_statistics
 from mlrepro.reproduction.store import load_results
+from mlrepro.reproduction.tables import dataset_statistics
 
 
 def implied_counts(source: str) -> pd.DataFrame:
@@ -20,7 +20,7 @@ def implied_counts(source: str) -> pd.DataFrame:
     return pd.DataFrame({"tp": tp, "fn": density - tp, "fp": fp, "tn": 1 - density - fp})
 
 
-def curves() -> pd.DataFrame:
+def curves_by_cut() -> pd.DataFrame:
     """Our paper variant's means over the folds, by data set and cut."""
     means = load_results("mlbtc-cuts").groupby("dataset", sort=False).mean(numeric_only=True)
     names = {"hamming_loss": "HL", "micro_f1": "MicF1", "macro_f1": "MacF1", "density": "density"}
@@ -35,7 +35,7 @@ def curves() -> pd.DataFrame:
 def at_the_papers_count() -> pd.DataFrame:
     """The point of each curve that predicts as many labels as the paper did, or the nearest end."""
     counts, rows = implied_counts("paper"), {}
-    for dataset, curve in curves().groupby("dataset", sort=False):
+    for dataset, curve in curves_by_cut().groupby("dataset", sort=False):
         curve, wanted = curve.sort_values("density"), counts.loc[dataset, ["tp", "fp"]].sum()
         rows[dataset] = {key: np.interp(wanted, curve["density"], curve[key]) for key in curve}
     return pd.DataFrame(rows).T
@@ -44,7 +44,7 @@ def at_the_papers_count() -> pd.DataFrame:
 @styled()
 def curve_figure() -> Figure:
     """Each set's curve of Hamming loss against micro F1, with the paper's point."""
-    paper, ours, density = published_by("paper"), curves(), dataset_statistics()["density"]
+    paper, ours, density = published_by("paper"), curves_by_cut(), dataset_statistics()["density"]
     matched = at_the_papers_count()
     figure, axes = panels(2, 4, (9.4, 5.2))
     for ax, (name, row) in zip(axes, paper.iterrows(), strict=True):

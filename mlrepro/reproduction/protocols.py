@@ -21,21 +21,18 @@ from mlrepro.experiments.splits import (
     holdouts,
     standard_split,
 )
-from mlrepro.experiments.tuning import DEFAULT_METRICS
 from mlrepro.models import FeatureWeighting, MLkNN, Prior, Thresholded
 from mlrepro.models.parts.mlp import ShallowMLP
-from mlrepro.reproduction import inspections
+from mlrepro.reproduction import extra_columns
 from mlrepro.reproduction.store import jobs_of, load_results
 
-#: The four metrics that the CFDL paper reports. Tuning serves their mean.
-CFDL_METRICS = DEFAULT_METRICS
 #: A setting's `inspect` chooses the further columns of its row.
-INSPECTIONS = {
-    "tree": inspections.tree_shape,
-    "cuts": inspections.scores_by_cut,
-    "training": inspections.training_scores,
-    "weights": inspections.tuning_and_weights,
-    "feedback": inspections.feedback_at_equal_counts,
+EXTRA_COLUMNS = {
+    "tree": extra_columns.tree_shape,
+    "cuts": extra_columns.scores_by_cut,
+    "training": extra_columns.training_scores,
+    "weights": extra_columns.tuning_and_weights,
+    "feedback": extra_columns.feedback_at_equal_counts,
 }
 NO_SPLIT = np.arange(0), np.arange(0)
 LEAVES = {"mlknn": MLkNN(), "mlp": ShallowMLP(), "majority": Prior()}
@@ -93,12 +90,12 @@ def _fold_procedure(method: str, text: str) -> Procedure:
     setting = {k: v for k, v in parse_setting(text).items() if k not in ("seed", "duplicates")}
     if "leaves" in setting:
         setting["small_leaf"] = setting["low_entropy_leaf"] = LEAVES[setting.pop("leaves")]
-    inspect = INSPECTIONS[setting.pop("inspect", "tree")]
+    inspect = EXTRA_COLUMNS[setting.pop("inspect", "tree")]
     return _procedure(method, setting, inspect=inspect)
 
 
 def _standard_procedure(method: str, text: str) -> Procedure:
-    return _procedure(method, parse_setting(text), inspect=inspections.blend_weights)
+    return _procedure(method, parse_setting(text), inspect=extra_columns.blend_weights)
 
 
 def _holdout(job: Job, data: Dataset) -> Split:
@@ -132,7 +129,7 @@ def _holdout_procedure(method: str, text: str) -> Procedure:
     if setting.pop("reading", None) == "sharing":
         setting["lambda1"] = 1
         grid = {"sharing" if name == "lambda1" else name: values for name, values in grid.items()}
-    inspect = INSPECTIONS[setting.pop("inspect", "weights")]
+    inspect = EXTRA_COLUMNS[setting.pop("inspect", "weights")]
     plain = _procedure(method, setting, inspect=inspect)
     tuned = {name: list(values) for name, values in grid.items()}
     return replace(plain, grid=tuned, search=search) if search else plain

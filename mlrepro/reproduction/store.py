@@ -16,8 +16,8 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_info
 
-from mlrepro.experiments.code_walk import library_versions
 from mlrepro.experiments.jobs import KEY, Job, Result, as_table
+from mlrepro.experiments.saved_fits import library_versions
 from mlrepro.experiments.splits import SEED
 from mlrepro.files import write_atomically
 from mlrepro.metrics import METRICS, Counts
@@ -153,7 +153,8 @@ def _write_notes(path: Path, notes: Mapping[str, Any]) -> None:
 
 
 def _notes() -> dict[str, Any]:
-    kernels = {pool["architecture"] for pool in threadpool_info() if "architecture" in pool}
+    blas = [pool for pool in threadpool_info() if pool["user_api"] == "blas"]
+    kernels = {pool.get("architecture") or pool["internal_api"] for pool in blas}
     return {
         "format_version": FORMAT_VERSION,
         "libraries": {"python": platform.python_version(), **library_versions()},
@@ -163,15 +164,8 @@ def _notes() -> dict[str, Any]:
         },
         "hardware": {
             "system": f"{platform.system()} {platform.machine()}",
-            "processor": _processor(),
+            "processor": platform.processor(),
             "cores": os.cpu_count(),
             "blas_kernels": sorted(kernels),
         },
     }
-
-
-def _processor() -> str:
-    description = Path("/proc/cpuinfo")
-    lines = description.read_text().splitlines() if description.exists() else []
-    names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
-    return names[0] if names else platform.processor()

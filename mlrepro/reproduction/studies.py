@@ -6,8 +6,7 @@ from itertools import product
 from math import inf
 from typing import Any
 
-from mlrepro.datasets import Dataset
-from mlrepro.experiments.jobs import Job, Result, format_setting
+from mlrepro.experiments.jobs import Job, format_setting
 from mlrepro.experiments.methods import METHODS
 from mlrepro.experiments.splits import N_FOLDS, N_HOLDOUTS
 from mlrepro.models.blend import MEMBERS
@@ -21,7 +20,7 @@ class Study:
     """Named jobs with the protocol that computes them. `is_quick` picks the quick subset."""
 
     name: str
-    protocol: Callable[[Job, Dataset], Result]
+    protocol: protocols.Protocol
     jobs: Sequence[Job]
     is_quick: Callable[[Job], bool] = lambda job: False
     keeps_counts: bool = False

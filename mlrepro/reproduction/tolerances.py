@@ -1,84 +1,70 @@
-"""How far a stored cell may move on another processor. docs/reproducing.md has the measurements."""
+"""How far another machine's rounding moves each kind of fit. docs/reproducing.md has the data."""
 
 from collections.abc import Mapping
-from functools import cache
 from typing import Any, NamedTuple
 
 from mlrepro.experiments.jobs import Job, parse_setting
-from mlrepro.experiments.methods import METHODS
-from mlrepro.metrics import RANKING_METRICS, SET_METRICS
-from mlrepro.reproduction.inspections import NODE_COLUMNS
-from mlrepro.reproduction.results import dataset_statistics
+from mlrepro.metrics import SET_METRICS
 
 #: Stored cells have six decimals.
 ROUNDING = 1e-6
 
 
-class Drift(NamedTuple):
-    """The most that each kind of figure moves. `coverage` and `counts` are shares of their size."""
+class Bounds(NamedTuple):
+    """The most that each kind of cell may move; `coverage` as a share of its size.
 
-    loss: float
-    labels: float
-    ranking: float
-    one_error: float
-    coverage: float
-    counts: float
-
-
-STEADY = Drift(ROUNDING, ROUNDING, 1e-4, 1e-4, 1e-4, 0)
-MAGNIFYING = Drift(0.001, 0.001, 0.001, 0.005, 0.002, 0.02)
-LARGE_NETWORK = Drift(0.002, 0.015, 0.005, 0.015, 0.01, 0.1)
-#: For shares of weights or labels, and for the scores of other prediction rules.
-OTHER_COLUMNS = 0.001
-
-_WHOLE_NUMBERS = {"test_rows", "depth", *NODE_COLUMNS, "converged", "near_singular"}
-_statistics = cache(dataset_statistics)
-
-
-def drift_of(job: Job, row: Mapping[str, Any]) -> Drift:
-    """A network magnifies rounding, and the more so the more rows it is trained on."""
-    has_networks = job.method == "mlbtc-blog" or (
-        job.method == "mlbtc" and (row.get("mlp_leaves", 1) > 0 or "leaves=mlp" in job.setting)
-    )
-    if has_networks and parse_setting(job.setting).get("entropy_fraction", 0) > 0.1:
-        return LARGE_NETWORK
-    magnifies = job.method in METHODS and METHODS[job.method].magnifies_rounding
-    return MAGNIFYING if has_networks or magnifies else STEADY
-
-
-def tolerance(
-    job: Job, stored: Mapping[str, Any], column: str, recomputed: Mapping[str, Any] = {}
-) -> float:
-    """What drift, or one flipped label, can explain.
-
-    A flipped label always moves the Hamming loss by one cell. So a flip explains a change in
-    another metric only if the loss of the `recomputed` row shows it.
+    To each is added what `rows` test rows are worth, which matters on a small set.
     """
-    if "test_rows" not in stored or column in _WHOLE_NUMBERS:
-        return ROUNDING
-    rows, drift = stored["test_rows"], drift_of(job, stored)
-    if column in RANKING_METRICS:
-        one_swap = 0 if drift is STEADY else 1 / rows + ROUNDING
-        return {
-            "one_error": max(drift.one_error, one_swap),
-            "coverage": max(drift.coverage * stored[column], one_swap, ROUNDING),
-        }.get(column, drift.ranking)
-    metric, at, cut = column.partition("_at_")
-    if metric not in SET_METRICS:
-        return OTHER_COLUMNS
-    usual, loss = drift.loss if "hamming" in metric else drift.labels, f"hamming_loss{at}{cut}"
-    if job.dataset not in _statistics().index or loss not in stored or loss not in recomputed:
-        return usual
-    labels, cardinality = _statistics().loc[job.dataset, ["labels", "cardinality"]]
-    cell, moved = 1 / (rows * labels), abs(recomputed[loss] - stored[loss])
-    if not (abs(moved - cell) <= ROUNDING or cell <= moved <= drift.loss):
-        return usual
-    of_one_flip = {
-        "hamming_loss": cell,
-        "hamming_accuracy": cell,
-        "micro_f1": 2 / (rows * cardinality),
-        "macro_f1": 1 / labels,
-        "macro_gmean": 1 / labels,
-        "f_of_means": 2 / rows,
-    }
-    return max(usual, of_one_flip.get(metric, 1 / rows) + ROUNDING)
+
+    hamming: float
+    label_sets: float
+    ranking: float
+    coverage: float
+    rows: int
+
+    def of(self, column: str, stored: Mapping[str, Any]) -> float:
+        worth = self.rows / stored.get("test_rows", 1)
+        if column == "coverage":
+            return ROUNDING + self.coverage * stored[column] + worth
+        if column in ("ranking_loss", "average_precision"):
+            return ROUNDING + self.ranking + worth / 4
+        if column.startswith("hamming"):
+            return ROUNDING + self.hamming + worth / 4
+        return ROUNDING + self.label_sets + worth
+
+
+EXACT = Bounds(0, 0, 1e-4, 1e-4, 0)
+SLIGHT = Bounds(0.002, 0.005, 0.002, 0.005, 1)
+LARGE_NETWORK = Bounds(0.003, 0.015, 0.005, 0.01, 1)
+#: Another tie in a clustering, or another choice in tuning, makes a different model.
+FAR = Bounds(0.02, 0.06, 0.06, 0.25, 2)
+
+
+class Steering(NamedTuple):
+    """The `usual` size of a kind of fit's drift, and whether `most_splits` may show it."""
+
+    usual: Bounds
+    most_splits: bool
+
+
+def steering(job: Job, row: Mapping[str, Any]) -> Steering | None:
+    """How rounding steers a fit; None if it cannot.
+
+    Networks and logistic regressions stop short of a minimum, so their whole path counts. SVMs,
+    k-means and the blend's trees take another path only where two steps nearly tie.
+    """
+    only_networks = job.method == "mlbtc-blog" or "leaves=mlp" in job.setting
+    stops_early = parse_setting(job.setting).get("entropy_fraction", 0) > 0.1
+    if (only_networks or row.get("mlp_leaves")) and (stops_early or row["test_rows"] > 1000):
+        return Steering(LARGE_NETWORK, most_splits=True)
+    if only_networks or job.method in ("br", "cc", "lp", "rakel"):
+        return Steering(SLIGHT, most_splits=True)
+    if job.method in ("mlbtc", "lift", "mlsf", "blend"):
+        return Steering(SLIGHT, most_splits=False)
+    return None
+
+
+def is_lone_change(moved: Mapping[str, float]) -> bool:
+    """Whether just one metric of label sets has moved. A changed label moves several."""
+    sizes = [abs(moved[key]) for key in SET_METRICS if key in moved]
+    return len(sizes) == 1 and sizes[0] > 1e-4

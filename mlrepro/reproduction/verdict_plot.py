@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 
 from mlrepro.report.style import INK, panels, styled
-from mlrepro.reproduction.comparison import BETTER, NOT_COMPARABLE, REPRODUCED, WORSE, grid
+from mlrepro.reproduction.verdicts import BETTER, NOT_COMPARABLE, REPRODUCED, WORSE, grid
 
 # A sign as well as a colour, so that the figure reads in grey too.
 LOOKS = {

@@ -1,6 +1,10 @@
-"""Comparing recomputed rows with the stored ones, cell by cell."""
+"""Comparing recomputed rows with the stored ones, by one rule on every machine.
 
-from collections.abc import Mapping
+A fit that rounding cannot steer must match. Another may *drift*, as long as its change looks like
+rounding's: small or rare, spread over several metrics, and in no one direction.
+"""
+
+from collections.abc import Iterator, Mapping
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -8,93 +12,144 @@ import numpy as np
 import pandas as pd
 
 from mlrepro.experiments.jobs import KEY, Job, Result
-from mlrepro.metrics import Counts
+from mlrepro.metrics import METRICS, Counts
+from mlrepro.report.text import DRIFTED, MATCHED, MISMATCHED, listed
 from mlrepro.reproduction import store
-from mlrepro.reproduction.store import jobs_of
+from mlrepro.reproduction.extra_columns import WHOLE_NUMBERS
 from mlrepro.reproduction.studies import STUDIES
-from mlrepro.reproduction.tolerances import ROUNDING, drift_of, tolerance
-
-
-class Mismatch(NamedTuple):
-    """A recomputed cell that is not the stored one."""
-
-    job: Job
-    column: str
-    stored: Any
-    recomputed: Any
-
-    def __str__(self) -> str:
-        stored, new = (f"{v:.6g}" if isinstance(v, float) else v for v in self[2:])
-        return f"{self.job}: {self.column} is {new}, but {stored} is stored"
-
-
-def mismatches(results: Mapping[Job, Result], stored: pd.DataFrame) -> list[Mismatch]:
-    """Every cell of `results`, times aside, that differs from the stored table."""
-    rows = dict(zip(jobs_of(stored), stored.drop(columns=KEY).to_dict("records"), strict=True))
-    twice = jobs_of(stored[stored.duplicated(KEY)])
-    found = [Mismatch(job, "the row", "more than one", "one") for job in twice]
-    for job, result in results.items():
-        if job not in rows:
-            found.append(Mismatch(job, "the row", "none", "computed"))
-            continue
-        row = {column: value for column, value in rows[job].items() if not pd.isna(value)}
-        for column in row | result.columns:
-            blank = "" if column == "chosen" else None
-            old, new = row.get(column, blank), result.columns.get(column, blank)
-            if isinstance(new, Real) and isinstance(old, Real):
-                agrees = abs(float(new) - float(old)) <= tolerance(job, row, column, result.columns)
-            else:
-                agrees = new == old
-            if not (agrees or column.endswith("seconds")):
-                found.append(Mismatch(job, column, old, new))
-    return found
-
-
-def count_mismatches(results: Mapping[Job, Result], stored: Mapping[Job, Counts]) -> list[Mismatch]:
-    """The arrays of counts that differ from the stored ones by more than drift explains."""
-    found = []
-    for job, result in results.items():
-        for name, new in result.counts.items():
-            old = getattr(stored.get(job), name, np.empty(0))
-            allowed = (
-                0 if name == "has_twin" else 2 + drift_of(job, result.columns).counts * old.sum()
-            )
-            if np.shape(new) != old.shape or np.abs(new - old).sum() > allowed:
-                found.append(Mismatch(job, f"the array {name}", "another", "recomputed"))
-    return found
+from mlrepro.reproduction.tolerances import EXACT, FAR, Bounds, is_lone_change, steering
 
 
 class Verification(NamedTuple):
-    """What is wrong with a study's stored rows, and how many matched to the last decimal."""
+    """Each recomputed row's outcome, and a sentence for each thing that is wrong."""
 
+    outcomes: dict[Job, str]
     problems: list[str]
-    exact: int
-    differing: frozenset[Job] = frozenset()
-    needed_avx2: int = 0
+
+    def in_words(self) -> str:
+        found = list(self.outcomes.values())
+        said = [f"{found.count(kind)} {kind}" for kind in (MATCHED, DRIFTED, MISMATCHED)]
+        return listed(part for part in said if not part.startswith("0"))
+
+
+class Change(NamedTuple):
+    """A stored row, and the same row as it was computed now."""
+
+    job: Job
+    old: Mapping[str, Any]
+    new: Mapping[str, Any]
+
+    def beyond(self, bounds: Bounds) -> list[str]:
+        """The columns, times aside, that differ by more than the bounds allow."""
+        columns = [column for column in {**self.old, **self.new} if not column.endswith("seconds")]
+        return [column for column in columns if not self._is_within(bounds, column)]
+
+    def _is_within(self, bounds: Bounds, column: str) -> bool:
+        old, new = self.old.get(column, ""), self.new.get(column, "")
+        if not (isinstance(old, Real) and isinstance(new, Real)):
+            return old == new or (column == "chosen" and bounds is FAR)
+        return abs(self.gap(column)) <= (EXACT if column in WHOLE_NUMBERS else bounds).of(
+            column, self.old
+        )
+
+    def gap(self, column: str) -> float:
+        return self.new.get(column, np.nan) - self.old.get(column, np.nan)
+
+    def described(self, columns: list[str]) -> str:
+        def cell(row: Mapping[str, Any], column: str) -> Any:
+            return f"{value:.6g}" if isinstance(value := row.get(column), float) else value
+
+        cells = (f"{c} is {cell(self.new, c)}, but {cell(self.old, c)} is stored" for c in columns)
+        return f"{self.job}: {next(cells)}" + f" ({len(columns)} cells differ)" * (len(columns) > 1)
+
+
+def changes(results: Mapping[Job, Result], stored: pd.DataFrame) -> list[Change]:
+    """Each of `results` beside its stored row, if there is one."""
+    rows = zip(store.jobs_of(stored), stored.drop(columns=KEY).to_dict("records"), strict=True)
+    return [
+        Change(job, _filled(row), _filled(results[job].columns))
+        for job, row in rows
+        if job in results
+    ]
+
+
+def _filled(row: Mapping[str, Any]) -> dict[str, Any]:
+    return {column: value for column, value in row.items() if pd.notna(value)}
+
+
+def compare(results: Mapping[Job, Result], stored: pd.DataFrame) -> Verification:
+    """Judge those of `results` that have a row in the stored table."""
+    found = changes(results, stored)
+    wrong = {c.job: c.described(columns) for c in found if (columns := _past_any_drift(c))}
+    for method in dict.fromkeys(change.job.method for change in found):
+        its_own = [c for c in found if c.job.method == method and steering(c.job, c.old)]
+        for job, problem in _too_much_drift(its_own, wrong):
+            wrong.setdefault(job, problem)
+    outcomes = {c.job: DRIFTED if c.beyond(EXACT) else MATCHED for c in found}
+    return Verification(
+        outcomes | dict.fromkeys(wrong, MISMATCHED), [*dict.fromkeys(wrong.values())]
+    )
+
+
+def _past_any_drift(change: Change) -> list[str]:
+    """The columns that are wrong, whatever the other rows show."""
+    differing, steered = change.beyond(EXACT), steering(change.job, change.old)
+    moved = {column: change.gap(column) for column in differing if column in METRICS}
+    if not steered or is_lone_change(moved):
+        return differing
+    return change.beyond(FAR if len(moved) >= 3 else steered.usual)
+
+
+def _too_much_drift(rows: list[Change], wrong: Mapping[Job, str]) -> Iterator[tuple[Job, str]]:
+    """Among one method's rows. Those of one split share their luck, so splits are counted."""
+
+    def splits(some: list[Change]) -> int:
+        return len({(change.job.dataset, change.job.split) for change in some})
+
+    total, rows = splits(rows), [change for change in rows if change.job not in wrong]
+    kinds = {change.job: kind for change in rows if (kind := steering(change.job, change.old))}
+    far = [change for change in rows if change.beyond(kinds[change.job].usual)]
+    rare = [c for c in rows if not kinds[c.job].most_splits and c.beyond(EXACT)]
+    for some, most in ((far, (total + 3) // 5), (rare, (total + 2) // 3)):
+        why = f"; {splits(some)} of {total} splits differ so, and rounding explains at most {most}"
+        for change in some if splits(some) > most else ():
+            yield change.job, change.described(change.beyond(EXACT)) + why
+
+    near = [change for change in rows if change not in far]
+    for key, lean in leanings(near).items():
+        if abs(lean) > max(1.5 / splits(near) ** 0.5, 0.15):
+            way = "higher" if lean > 0 else "lower"
+            problem = f"{near[0].job.method}: its rows lean one way, with {key} {way} than stored"
+            yield from ((change.job, problem) for change in near if change.beyond(EXACT))
+
+
+def leanings(rows: list[Change]) -> pd.Series:
+    """Each metric's mean change, with its sign, as a share of the usual drift."""
+    shares = [
+        {key: c.gap(key) / kind.usual.of(key, c.old) for key in METRICS if key in c.old}
+        for c in rows
+        if (kind := steering(c.job, c.old))
+    ]
+    return pd.DataFrame(shares).mean()
+
+
+def _wrong_counts(result: Result, stored: Counts | None, outcome: str) -> Iterator[str]:
+    for name, new in result.counts.items():
+        old = getattr(stored, name, np.empty(0))
+        allowed = 4 + old.sum() / 2 if outcome != MATCHED and name != "has_twin" else 2
+        if np.shape(new) != old.shape or np.abs(new - old).sum() > allowed:
+            yield name
 
 
 def verify(study: str, results: Mapping[Job, Result]) -> Verification:
     """Compare recomputed rows with a study's stored ones, and check that it is stored whole."""
-    stored = store.load_results(study)
-    wrong = mismatches(results, stored)
-    if STUDIES[study].keeps_counts:
-        wrong += count_mismatches(results, store.load_counts(study))
-    problems, jobs = list(map(str, wrong)), jobs_of(stored)
-    problems += [
-        f"{job} is stored, but is no part of the study"
-        for job in sorted(set(jobs) - set(STUDIES[study].jobs))
-    ]
-    problems += [
-        f"{job} is not stored"
-        for job in sorted(set(STUDIES[study].jobs) - set(jobs) - set(results))
-    ]
-    rows = dict(zip(jobs, stored.to_dict("records"), strict=True))
-    matching = set(results) - {mismatch.job for mismatch in wrong}
-    exact = sum(_is_exact(results[job].columns, rows[job]) for job in matching)
-    problems = [f"Mismatch in {study}: {problem}" for problem in problems]
-    return Verification(problems, exact, frozenset(results.keys() & rows.keys()) - matching)
-
-
-def _is_exact(new: Mapping[str, Any], old: Mapping[str, Any]) -> bool:
-    numbers = [c for c, value in new.items() if isinstance(value, Real) and "seconds" not in c]
-    return all(abs(new[column] - old[column]) <= ROUNDING for column in numbers)
+    stored, planned = store.load_results(study), set(STUDIES[study].jobs)
+    (outcomes, problems), jobs = compare(results, stored), set(store.jobs_of(stored))
+    counts = store.load_counts(study) if STUDIES[study].keeps_counts else {}
+    for job in outcomes:
+        for name in _wrong_counts(results[job], counts.get(job), outcomes[job]):
+            outcomes[job] = MISMATCHED
+            problems.append(f"{job}: the array {name} is not the stored one")
+    problems += [f"{job} is stored, but is no part of the study" for job in sorted(jobs - planned)]
+    problems += [f"{job} is not stored" for job in sorted((planned | set(results)) - jobs)]
+    return Verification(outcomes, [f"Mismatch in {study}: {problem}" for problem in problems])

@@ -6,8 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import requests
 
-from mlrepro.datasets import DatasetUnavailable
-from mlrepro.datasets import download as module
+from mlrepro.datasets import DatasetUnavailable, download as module
 from mlrepro.datasets.download import download, find_local
 
 BODY = b"0123456789" * 1000

@@ -7,8 +7,7 @@ from pathlib import Path
 import arff
 import numpy as np
 import pandas as pd
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import sparse
 from sklearn.datasets import dump_svmlight_file

@@ -4,7 +4,7 @@ from sklearn.linear_model import LogisticRegression
 
 from mlrepro import MLBTC, Dataset, evaluate, fit
 from mlrepro.experiments import durations
-from mlrepro.experiments.entrants import enter_all
+from mlrepro.experiments.inputs import enter_all
 from mlrepro.experiments.procedure import Procedure
 
 X = np.random.default_rng(0).normal(size=(30_000, 20))

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 
 from mlrepro import Dataset, evaluate, read_dataset, score_all
 from mlrepro.experiments.encoding import make_encoder
-from mlrepro.experiments.entrants import enter
+from mlrepro.experiments.inputs import enter
 from mlrepro.experiments.methods import METHODS
 from mlrepro.experiments.splits import PROTOCOLS, folds, make_splits, stratified_folds
 from mlrepro.metrics import RANKING_METRICS, SET_METRICS

@@ -7,12 +7,11 @@ import pandas as pd
 import pytest
 from own_methods import Cut, made_up
 
-from mlrepro import MLBTC, evaluate
+from mlrepro import evaluate
 from mlrepro.cli import main
-from mlrepro.experiments.answer import answer
+from mlrepro.experiments.reports import answer
 from mlrepro.report.latex import latex_table
 from mlrepro.report.rank_plot import critical_difference_figure
-from mlrepro.report.tree_plot import draw_tree
 
 ODD = r"50% of $a_b$ & #1 {x} ~^\ <y>"
 
@@ -64,9 +63,7 @@ def test_the_pdf_has_no_type_3_font(found, tmp_path):
 
 
 def test_drawing_leaves_mathtext_on(found):
-    data = made_up()
     with mpl.rc_context():
-        draw_tree(MLBTC().fit(data.X, data.Y), ["$a", "b$", "c"])
         found.plot_ranks()
         assert mpl.rcParams["text.parse_math"]
 

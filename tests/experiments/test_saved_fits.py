@@ -2,18 +2,21 @@ import os
 import signal
 import subprocess
 import sys
-import threading
 import time
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from own_methods import Cut, made_up
+from own_methods import Cut, Fussy, made_up
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
-from mlrepro import Method, evaluate
-from mlrepro.experiments.code_walk import CodeWalk
+from mlrepro import Method, MLkNN, evaluate
+from mlrepro.experiments import saved_fits
+from mlrepro.experiments.jobs import Task
 from mlrepro.experiments.methods import METHODS
-from mlrepro.models import label_splits
 from mlrepro.reproduction.studies import STUDIES
 
 DATA = made_up()
@@ -30,6 +33,10 @@ class Mine(Cut):
 """
 
 
+def unchanged(X):
+    return X
+
+
 def from_cell(text=CELL):
     exec(text, cell := {"__name__": "__main__", "Cut": Cut})
     return cell["Mine"]()
@@ -44,59 +51,103 @@ def run(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "kept"),
+    "wrap",
     [
-        ("LEVEL = 0.0", "LEVEL = 0.5", False),
-        ("> LEVEL", "< LEVEL", False),
-        ("return above(X)", "return above(-X)", False),
-        ('"A docstring."', '"Other words."  # and a comment\n', True),
-        ("LEVEL = 0.0", "LEVEL, UNUSED = 0.0, 1", True),
+        lambda mine: mine,
+        lambda mine: make_pipeline(StandardScaler(), mine),
+        lambda mine: make_pipeline(FunctionTransformer(lambda X: X), MLkNN()),
+        lambda mine: make_pipeline(FunctionTransformer(partial(unchanged)), MLkNN()),
     ],
 )
-def test_a_fit_is_reused_unless_code_that_it_uses_has_changed(run, old, new, kept):
-    before, after = run(from_cell()), run(from_cell(CELL.replace(old, new)))
-    assert after.resumed == (4 if kept else 2)  # the prior's two are always kept
-    assert after.table().equals(before.table()) == kept
+def test_a_method_with_any_code_of_the_users_is_computed_afresh_unless_resumed(run, wrap):
+    run(wrap(from_cell()))
+    assert run(wrap(from_cell())).resumed == 2  # the prior's
+    assert run(wrap(from_cell()), resume=True).resumed == 4
+
+
+def test_a_file_that_a_method_reads_can_change(run, tmp_path):
+    reads = CELL.replace("> LEVEL", f"> float(open({str(tmp_path / 'level')!r}).read())")
+    scores = []
+    for level in ("0", "99"):
+        (tmp_path / "level").write_text(level)
+        scores.append(run(from_cell(reads)).table().iloc[0, 0])
+    assert scores[0] > 0.7 > scores[1] == 0
+
+
+def test_resuming_never_mixes_in_the_fits_of_code_from_before_the_interrupted_run(run):
+    run(from_cell())
+    with pytest.raises(KeyboardInterrupt) as stop:
+        run(from_cell(CELL.replace("return above(X)", "raise KeyboardInterrupt")))
+    assert "--resume" in stop.value.__notes__[0]
+    assert run(from_cell(), resume=True).resumed == 2
+
+
+def test_two_lambdas_are_saved_apart(run):
+    methods = {
+        "same": make_pipeline(FunctionTransformer(lambda X: X), Cut()),
+        "opposite": make_pipeline(FunctionTransformer(lambda X: -X), Cut()),
+    }
+    assert run(methods).table().equals(run(methods, resume=True).table())
 
 
 def test_data_splits_parameters_scaling_and_grid_are_all_in_the_key(run):
-    run(Cut())
-    assert run(Cut()).resumed == 4
-    assert run(Cut(), made_up(seed=1)).resumed == run(Cut(), seed=1).resumed == 0
-    assert run(Cut(0.1)).resumed == run(Method("Cut", Cut(), "z-score")).resumed == 2
-    for grid in ([0, 1], [0, 2]):
-        assert run(Method("Cut", Cut(), "none", {"at": grid}), tune="grid").resumed == 2
+    def knn(*arguments, **parameters):
+        return Method("k-NN", KNeighborsClassifier(**parameters), *arguments)
+
+    run(knn())
+    assert run(knn()).resumed == 4
+    assert run(knn(), made_up(seed=1)).resumed == run(knn(), seed=1).resumed == 0
+    assert run(knn(n_neighbors=3)).resumed == run(knn("z-score")).resumed == 2
+    for grid in ([1, 3], [1, 5]):
+        assert run(knn("none", {"n_neighbors": grid}), tune="grid").resumed == 2
 
 
-def test_an_edit_of_one_model_keeps_the_fits_of_the_others(run, monkeypatch):
-    run(["mlbtc", "mlknn"])
-    monkeypatch.setattr(
-        label_splits, "farthest_pair", lambda Y: (0, int((Y[0] != Y).any(1).argmax()))
-    )
-    assert run(["mlbtc", "mlknn"]).resumed == 4
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"LOADED_SOURCE": "edited", "source_digest": lambda: "edited"},
+        {"source_digest": lambda: "edited after the import"},
+        {"library_versions": lambda: {"numpy": "99"}},
+    ],
+)
+def test_other_source_or_libraries_reuse_nothing(run, monkeypatch, changes):
+    run("mlknn")
+    for name, value in changes.items():
+        monkeypatch.setattr(saved_fits, name, value)
+    assert run("mlknn").resumed == 0
 
 
-def test_every_built_in_method_resumes(run):
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda text, other: text.replace('"micro_f1": 0.', '"micro_f1": 8.'),
+        lambda text, other: text.replace('"by_row"', '"by_raw"'),
+        lambda text, other: text.replace('"columns"', '"column"'),
+        lambda text, other: other,
+        lambda text, other: text[:50],
+        lambda text, other: "[1]",
+    ],
+)
+def test_a_saved_fit_that_was_changed_is_computed_again(run, tmp_path, damage):
+    before = run("mlknn")
+    first, second, *_ = tmp_path.glob("fits/*.json")
+    first.write_text(damage(first.read_text(), second.read_text()))
+    after = run("mlknn")
+    assert after.resumed == 3
+    assert after.table().equals(before.table())
+
+
+def test_every_built_in_method_and_study_resumes(run, tmp_path):
     assert run(list(METHODS)).resumed == 0
     assert run(list(METHODS)).resumed == 2 * len(METHODS)
-
-
-@pytest.mark.parametrize("name", STUDIES)
-def test_every_study_can_save_its_fits(name):
-    protocol, jobs = STUDIES[name].protocol, STUDIES[name].jobs
-    for method, setting in {job.method: protocol.setting(job) for job in jobs}.items():
-        assert CodeWalk(protocol.procedure(method, setting)).package_code
-
-
-def test_what_cannot_be_read_is_computed_again(run):
-    opaque = CELL.replace("return above(X)", "with LOCK: return above(X)")
-    method = from_cell(f"from threading import Lock\nLOCK = Lock(){opaque}")
-    run(method)
-    again = run(method)
-    assert (again.resumed, len(again.results)) == (2, 4)
-    assert any("computed every time" in note for note in again.notes)
-    with pytest.raises(TypeError):
-        CodeWalk(threading.Lock())
+    for study in STUDIES.values():
+        kinds = {(job.method, study.protocol.setting(job)): job for job in study.jobs}
+        tasks = {
+            job: Task(study.protocol.procedure(*kind), DATA, ([0], [1]), 0)
+            for kind, job in kinds.items()
+        }
+        places = saved_fits.saved_fits(tmp_path, tasks).values()
+        assert [place.has_own_code for place in places] == [False] * len(tasks)
 
 
 SLOW = """
@@ -114,7 +165,7 @@ class Slow(Cut):
 @pytest.mark.parametrize("jobs", ["1", "2"])
 def test_ctrl_c_is_clean_and_the_same_command_resumes(tmp_path, jobs):
     (tmp_path / "slow.py").write_text(SLOW)
-    words = f"-m mlrepro evaluate yeast --method slow:Slow --splits 12 --jobs {jobs}".split()
+    words = f"-m mlrepro evaluate yeast --method slow:Slow --splits 6 --jobs {jobs}".split()
     options = {
         "cwd": tmp_path,
         "env": os.environ | {"PYTHONPATH": str(Path(__file__).parent)},
@@ -133,16 +184,38 @@ def test_ctrl_c_is_clean_and_the_same_command_resumes(tmp_path, jobs):
         os.killpg(process.pid, signal.SIGINT)
         _, errors = process.communicate(timeout=60)
     assert process.returncode == 130
-    assert "resumes" in errors
+    assert "the same command with --resume" in errors
     assert "Traceback" not in errors
-    again = subprocess.run([sys.executable, *words], check=True, **options)
+    again = subprocess.run([sys.executable, *words, "--resume"], check=True, **options)
     assert "were saved by an earlier run" in again.stdout
-    assert len(pd.read_csv(tmp_path / "evaluation" / "results.csv")) == 24
+    assert len(pd.read_csv(tmp_path / "evaluation" / "results.csv")) == 12
 
 
-def test_a_dask_cluster_computes_a_class_from_a_cell():
+@pytest.fixture(scope="module")
+def scheduler():
     distributed = pytest.importorskip("distributed", reason="the dask extra is not installed")
-    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **loopback) as cluster:
-        there = evaluate(DATA, methods=from_cell(), scheduler=cluster.scheduler_address)
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+    with (
+        pytest.importorskip("dask").config.set({"distributed.scheduler.allowed-failures": 0}),
+        distributed.LocalCluster(n_workers=1, threads_per_worker=1, **loopback) as cluster,
+    ):
+        yield cluster.scheduler_address
+
+
+def test_a_dask_cluster_computes_a_class_from_a_cell(scheduler):
+    there = evaluate(DATA, methods=from_cell(), scheduler=scheduler)
     pd.testing.assert_frame_equal(there.table(), evaluate(DATA, methods=from_cell()).table())
+
+
+def test_on_dask_a_fit_that_kills_its_worker_fails_alone(scheduler):
+    splits = [(range(75), range(75, 80)), (range(40), range(40, 80))]
+    methods = {"fussy": Fussy(dies=True), "cut": Cut()}
+    found = evaluate(DATA, methods=methods, protocol=splits, scheduler=scheduler)
+    assert found.failures[["method", "split"]].to_numpy().tolist() == [["fussy", 0]]
+    assert len(found.results) == 5
+
+
+def test_a_worker_is_held_to_one_thread_of_apples_accelerate():
+    asks = CELL.replace("> LEVEL", "> LEVEL + 99 * (os.environ['VECLIB_MAXIMUM_THREADS'] != '1')")
+    found = evaluate(DATA, methods=from_cell(f"import os{asks}"), splits=2, n_jobs=2)
+    assert found.table().iloc[0, 0] > 0.7

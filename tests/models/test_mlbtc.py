@@ -3,8 +3,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier
@@ -19,7 +18,6 @@ from mlrepro.models import Prior
 from mlrepro.models.label_splits import farthest_pair, multilabel_entropy, nearer_pole
 from mlrepro.models.parts import matrices
 from mlrepro.models.parts.mlp import ShallowMLP
-from mlrepro.report.tree_plot import draw_tree
 
 
 def kinds(tree):
@@ -125,9 +123,6 @@ def test_inspection_uses_the_labels_names():
         "#0 k-NN split: H=0.75 C=158 [$and$, sea, snow]",
         "|  #2 ML-kNN leaf: H=1.00 C=8 [snow, $and$]",
     ]
-    boxes = draw_tree(tree, path=[0, 2]).axes[0].texts
-    assert boxes[2].get_text() == "#2 ML-kNN leaf\nH = 1.00, C = 8\nsnow, $and$"
-    assert not boxes[2].get_parse_math()
 
 
 @pytest.mark.parametrize(

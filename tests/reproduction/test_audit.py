@@ -1,14 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from mlrepro import Dataset, audit_row, score_all, score_ranking
+from mlrepro.audit.rules import RULES
 from mlrepro.cli import main
 from mlrepro.experiments.splits import folds, holdouts
 from mlrepro.metrics import METRICS
-from mlrepro.reproduction.audit_rules import RULES
 from mlrepro.reproduction.published import BLOG_COLUMNS, published_by
 from mlrepro.reproduction.store import load_results
 from mlrepro.reproduction.studies import STUDIES

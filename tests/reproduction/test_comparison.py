@@ -1,9 +1,9 @@
 import pandas as pd
 import pytest
-
 from mlrepro.compat.results import spot_check
+
 from mlrepro.report.display import show_table
-from mlrepro.reproduction import comparison
+from mlrepro.reproduction import verdicts
 
 
 @pytest.mark.parametrize(
@@ -17,15 +17,15 @@ from mlrepro.reproduction import comparison
     ],
 )
 def test_the_verdict_rule(ours, deviation, metric, expected):
-    assert comparison.verdict(ours, 0.5, deviation, metric) == expected
+    assert verdicts.verdict(ours, 0.5, deviation, metric) == expected
 
 
 def test_every_published_cell_has_a_verdict():
-    assert comparison.cells().groupby("source").size().to_dict() == {"paper": 56, "blog": 70}
+    assert verdicts.cells().groupby("source").size().to_dict() == {"paper": 56, "blog": 70}
 
 
 def test_the_blog_variant_is_near_the_blog_on_all_eight_rows():
-    gaps = comparison.cells().query("source == 'blog' and reason == ''").set_index("dataset")["gap"]
+    gaps = verdicts.cells().query("source == 'blog' and reason == ''").set_index("dataset")["gap"]
     assert gaps.index.nunique() == 8
     assert gaps.drop("flags").abs().max() < 0.04
     assert gaps["flags"].abs().max() < 0.05  # 194 rows: the seed alone moves a cell by more

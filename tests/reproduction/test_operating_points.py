@@ -23,5 +23,5 @@ def test_the_implied_counts_are_those_of_the_predictions(monkeypatch):
 
 def test_each_curve_passes_through_the_main_studys_result():
     means = load_results("mlbtc").query("method == 'mlbtc'").groupby("dataset")["micro_f1"].mean()
-    at_half = operating_points.curves().xs(0.5, level="cut")["MicF1"]
+    at_half = operating_points.curves_by_cut().xs(0.5, level="cut")["MicF1"]
     np.testing.assert_allclose(at_half[means.index], means, atol=1e-3)

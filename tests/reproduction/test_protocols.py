@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from mlrepro import Dataset
-from mlrepro.experiments.entrants import enter
+from mlrepro.experiments.inputs import enter
 from mlrepro.experiments.jobs import Job, format_setting, parse_setting
 from mlrepro.experiments.methods import METHODS
 from mlrepro.experiments.splits import grouped_folds, grouped_holdouts, holdouts
 from mlrepro.experiments.tuning import sweep, whole_grid
-from mlrepro.reproduction import inspections, protocols
+from mlrepro.reproduction import extra_columns, protocols
 from mlrepro.reproduction.studies import CFDL_METHODS, STUDIES, cfdl_study
 
 rng = np.random.default_rng(0)
@@ -47,7 +47,7 @@ def test_without_wy_every_prediction_rule_is_the_same():
     row = protocols.holdout(Job("toy", "cfdl", 0, "lambda4=inf"), DATA).columns
     split = holdouts(100)[0]
     fitted = METHODS["cfdl"].pipeline(lambda4=inf).fit(X[split[0]], Y[split[0]])
-    rules = inspections.other_prediction_rules(*fitted, DATA, split)
+    rules = extra_columns.other_prediction_rules(*fitted, DATA, split)
     assert {rules[f"{rule}_micro_f1"] for rule in ("no_wy", "feedback", "oracle")} == {
         row["micro_f1"]
     }

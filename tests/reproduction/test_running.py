@@ -10,9 +10,9 @@ import pytest
 
 from mlrepro import Dataset
 from mlrepro.datasets import DatasetUnavailable
-from mlrepro.experiments.jobs import Job, Result
+from mlrepro.experiments.jobs import Job
 from mlrepro.reproduction import protocols, store
-from mlrepro.reproduction.running import run_study
+from mlrepro.reproduction.run_study import run_study
 from mlrepro.reproduction.studies import STUDIES, Study
 
 JOBS = [Job("toy", method, split) for method in ("mlknn", "mlbtc") for split in range(3)]
@@ -70,14 +70,6 @@ def test_a_failed_fit_or_missing_set_is_reported_and_stops_nothing(tmp_path, cap
         assert "k must be an integer" in run.failures[bad]
         assert "k=0" in capsys.readouterr().err
     assert (list(run.missing_sets), list(run.results)) == (["absent"], JOBS)
-
-
-def test_a_plain_function_serves_as_a_protocol(tmp_path):
-    def protocol(job, data):
-        return Result({"rows": len(data.Y) + job.split})
-
-    run = run_study(Study("own", protocol, JOBS[:2]), tmp_path, 1, load=toy)
-    assert [result.columns["rows"] for result in run.results.values()] == [80, 81]
 
 
 def test_result_files_survive_a_round_trip(tmp_path):

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from mlrepro.arrays import Matrix
 from mlrepro.datasets import limits
-from mlrepro.datasets.formats.files import numbered_lines
+from mlrepro.datasets.formats.decoding import numbered_lines
 from mlrepro.datasets.formats.table import Table
 from mlrepro.datasets.words import TRUTH, are_yes_or_no, fold
 

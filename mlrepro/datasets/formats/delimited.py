@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from mlrepro.datasets import limits
-from mlrepro.datasets.formats.files import lines_of
-from mlrepro.datasets.formats.grid import Row, line_naming, table_from_rows
+from mlrepro.datasets.formats.decoding import lines_of
+from mlrepro.datasets.formats.header import Row, line_naming, table_from_rows
 from mlrepro.datasets.formats.table import Table
 from mlrepro.datasets.options import UNKNOWN, Layout, ReadOptions
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from mlrepro.datasets import limits
 from mlrepro.datasets.formats.cells import TextTable
-from mlrepro.datasets.formats.files import numbered_lines
+from mlrepro.datasets.formats.decoding import numbered_lines
 from mlrepro.datasets.formats.numbers import Exact
 from mlrepro.datasets.options import ReadOptions
 

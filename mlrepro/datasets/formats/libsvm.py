@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from mlrepro.datasets import limits
-from mlrepro.datasets.formats.files import lines_of, numbered_lines
+from mlrepro.datasets.formats.decoding import lines_of, numbered_lines
 from mlrepro.datasets.formats.table import Table, join_labels
 
 _HEADER = re.compile(r"(\d+)\s+(\d+)\s+(\d+)")

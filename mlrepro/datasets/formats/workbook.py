@@ -7,7 +7,7 @@ import zlib
 from typing import Any
 
 from mlrepro.datasets import limits
-from mlrepro.datasets.formats.grid import Row, table_from_rows
+from mlrepro.datasets.formats.header import Row, table_from_rows
 from mlrepro.datasets.formats.numbers import Exact
 from mlrepro.datasets.formats.table import Table
 from mlrepro.datasets.options import UNKNOWN, Layout, ReadOptions

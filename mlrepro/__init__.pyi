@@ -1,0 +1,28 @@
+from . import (
+    datasets as datasets,
+    experiments as experiments,
+    metrics as metrics,
+    models as models,
+    report as report,
+    reproduction as reproduction,
+    stats as stats,
+)
+from .audit.checking import audit_row as audit_row
+from .batch.gathering import gather as gather
+from .datasets import Dataset as Dataset, load_dataset as load_dataset, read_dataset as read_dataset
+from .experiments.evaluation import evaluate as evaluate
+from .experiments.methods import Method as Method
+from .experiments.model import fit as fit, predict as predict
+from .metrics import score_all as score_all, score_ranking as score_ranking
+from .models import (
+    CFDL as CFDL,
+    LIFT as LIFT,
+    LLSFDL as LLSFDL,
+    MLBTC as MLBTC,
+    MLSF as MLSF,
+    Blend as Blend,
+    MLkNN as MLkNN,
+    Thresholded as Thresholded,
+)
+
+__version__: str

@@ -1,0 +1,72 @@
+"""Changes to a notebook's cells, before and after it is executed."""
+
+import re
+from collections.abc import Callable
+
+import nbformat
+from nbformat import NotebookNode
+
+START, END = "<!-- generated: `make notebooks` renews this -->", "<!-- end of generated -->"
+
+
+def tagged(notebook: NotebookNode, tag: str) -> list[NotebookNode]:
+    return [cell for cell in notebook.cells if tag in cell.metadata.get("tags", [])]
+
+
+def set_dataset(notebook: NotebookNode, dataset: str) -> None:
+    """Make `dataset` the notebook's own default, so that a copy says what it shows."""
+    for cell in tagged(notebook, "parameters"):
+        cell.source = re.sub(r'(?m)^dataset = "\w+"', f'dataset = "{dataset}"', cell.source)
+
+
+def answer_of(notebook: NotebookNode) -> list[str]:
+    """What the cell tagged "answer" said, as paragraphs of Markdown."""
+    outputs = [output for cell in tagged(notebook, "answer") for output in cell.outputs]
+    return [o.data["text/markdown"] for o in outputs if "text/markdown" in o.get("data", {})]
+
+
+def open_on_answer(notebook: NotebookNode, dataset: str) -> None:
+    """Name the set in the title, and repeat the notebook's answer below it."""
+    title, _, introduction = notebook.cells[0].source.partition("\n\n")
+    title = title.replace("one data set", dataset)
+    notebook.cells[0].source = "\n\n".join([title, *answer_of(notebook), introduction])
+
+
+def relinked(markdown: str, move: Callable[[str], str]) -> str:
+    """The text with `move` applied to the address of each relative link."""
+    return re.sub(r"(?<=\]\()(?!https?:|#)[^)\s]+", lambda link: move(link[0]), markdown)
+
+
+def relink(notebook: NotebookNode, move: Callable[[str], str]) -> None:
+    """Move the links in the prose, and in the sentences that cells have written."""
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = relinked(cell.source, move)
+        for output in cell.get("outputs", []):
+            if "text/markdown" in output.get("data", {}):
+                output.data["text/markdown"] = relinked(output.data["text/markdown"], move)
+
+
+def drop_run_metadata(notebook: nbformat.NotebookNode) -> None:
+    notebook.metadata = {
+        "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+        "language_info": {"name": "python", "pygments_lexer": "ipython3"},
+    }
+    for cell in notebook.cells:
+        tags = cell.metadata.get("tags")
+        cell.metadata = {"tags": tags} if tags else {}
+        if "hide-input" in (tags or ()):  # the site reads the tag, and JupyterLab this
+            cell.metadata["jupyter"] = {"source_hidden": True}
+        if tags == ["injected-parameters"]:
+            cell.id, cell.source = "injected-parameters", cell.source.strip()
+
+
+def with_findings(readme: str, overview: NotebookNode) -> str:
+    """The README's text, with its generated part taken from the executed overview."""
+    before, _, rest = readme.partition(START)
+    _, found, after = rest.partition(END)
+    if not found:
+        raise ValueError(f"The README lacks the markers {START} and {END}.")
+    said = (cell.outputs[0].data["text/markdown"] for cell in tagged(overview, "finding"))
+    findings = "\n".join(f"- {' '.join(text.split())}" for text in said)
+    return before + "\n\n".join([START, findings, END]) + after

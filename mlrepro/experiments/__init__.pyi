@@ -1,0 +1,7 @@
+from .jobs import (
+    benchmark_seed as benchmark_seed,
+    format_setting as format_setting,
+    parse_setting as parse_setting,
+)
+from .methods import METHODS as METHODS
+from .splits import folds as folds, holdouts as holdouts, standard_split as standard_split

@@ -1,0 +1,121 @@
+"""The rule of verification lets rounding through, and stops edits and bugs."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+
+from mlrepro import load_dataset
+from mlrepro.datasets import is_local
+from mlrepro.experiments.jobs import Job, Result, as_table
+from mlrepro.metrics import SET_METRICS, score_all
+from mlrepro.models.parts.parallel import one_thread
+from mlrepro.reproduction import store
+from mlrepro.reproduction.studies import STUDIES
+from mlrepro.reproduction.verify import compare, verify
+
+JOB = Job("yeast", "mlknn", 0)
+ROW = {"micro_f1": 0.6, "chosen": "k=9", "test_rows": 500, "depth": 7, "seconds": 1.0}
+data_of, stored_of = cache(load_dataset), cache(store.load_results)
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ({"micro_f1": 0.6000004, "seconds": 99.0}, None),
+        ({"micro_f1": 0.6001}, "micro_f1 is 0.6001, but 0.6 is stored"),
+        ({"micro_f1": float("nan")}, "micro_f1 is None"),
+        ({"chosen": "k=8"}, "chosen is k=8"),
+        ({"test_rows": 501}, "test_rows is 501"),
+        ({"extra": 1.0}, "extra is 1, but None is stored"),
+    ],
+)
+def test_a_fit_that_rounding_cannot_steer_must_match(change, named):
+    found = compare({JOB: Result(ROW | change)}, as_table({JOB: Result(ROW)}))
+    assert found.outcomes == {JOB: "mismatched" if named else "matched"}
+    assert all(named in problem for problem in found.problems)
+
+
+def test_a_column_that_is_no_longer_computed_is_a_mismatch():
+    (problem,) = compare({JOB: Result({})}, as_table({JOB: Result(ROW)})).problems
+    assert problem.endswith("micro_f1 is None, but 0.6 is stored (4 cells differ)")
+
+
+@pytest.mark.parametrize("method", ["cfdl", "mlbtc", "mlbtc-blog", "lp", "lift"])
+def test_a_stored_cell_that_was_edited_by_a_thousandth_is_caught(method):
+    results = {job: r for job, r in store.load_whole("leaderboard").items() if job.method == method}
+    job = Job("flags", method, 0)
+    for column in SET_METRICS:
+        stored = stored_of("leaderboard").copy()
+        stored.loc[store.jobs_of(stored).index(job), column] += 0.001
+        (problem,) = compare(results, stored).problems
+        assert problem.startswith(f"{job}: {column} is")
+
+
+def flipped(method, flips, added=False):
+    """Ten splits of made-up predictions, and their outcomes after some labels flip in each."""
+    rng, stored, new = np.random.default_rng(0), {}, {}
+    for split, count in enumerate([*flips, *[0] * (10 - len(flips))]):
+        true = rng.random((500, 14)) < 0.3
+        predicted = true ^ (rng.random(true.shape) < 0.2)
+        stored[job := Job("yeast", method, split)] = Result(score_all(true, predicted))
+        among = np.flatnonzero(~predicted) if added else predicted.size
+        predicted.flat[rng.choice(among, count, replace=False)] ^= True
+        new[job] = Result(score_all(true, predicted))
+    for result in (*stored.values(), *new.values()):
+        result.columns["test_rows"] = 500
+    return set(compare(new, as_table(stored).round(6)).outcomes.values()) - {"matched"}
+
+
+@pytest.mark.parametrize(
+    ("method", "flips", "outcome"),
+    [
+        ("mlknn", [1], "mismatched"),
+        ("lp", [4] * 10, "drifted"),  # its path always counts
+        ("mlsf", [4] * 3, "drifted"),
+        ("mlsf", [4] * 10, "mismatched"),  # ties are rare
+        ("mlsf", [100], "drifted"),
+        ("lp", [100] * 4, "mismatched"),
+        ("mlsf", [1000], "mismatched"),
+    ],
+)
+def test_drift_is_small_or_rare(method, flips, outcome):
+    assert flipped(method, flips) == {outcome}
+
+
+def test_small_changes_that_all_lean_one_way_are_no_drift():
+    assert flipped("lp", [14] * 10, added=True) >= {"mismatched"}
+
+
+BUGS = [
+    ("mlknn", "yeast", ["k=11", "scaling=none", "threshold=0.48"]),
+    ("cfdl", "yeast", ["lambda3=110", "scaling=z-score", "threshold=0.49"]),
+    ("mlbtc", "yeast", ["leaf_k=9", "scaling=none", "threshold=0.48"]),
+    ("mlbtc-blog", "emotions", ["size_fraction=0.11", "scaling=min-max", "threshold=0.45"]),
+    ("br", "yeast", ["scaling=none", "threshold=0.49"]),
+    ("lift", "flags", ["ratio=0.12", "scaling=none", "threshold=0.48"]),
+    ("mlsf", "emotions", ["n_meta_labels=2", "scaling=z-score", "threshold=0.05"]),
+]
+
+
+@pytest.mark.parametrize(("method", "dataset", "bugs"), BUGS, ids=[bug[0] for bug in BUGS])
+def test_a_wrong_k_a_dropped_scaling_and_a_shifted_cut_are_caught(method, dataset, bugs):
+    if not is_local(dataset):
+        pytest.skip(f"{dataset} is not on this machine; set MLREPRO_DATA")
+    protocol = STUDIES["leaderboard"].protocol
+    jobs = [Job(dataset, method, split) for split in range(2 if dataset == "yeast" else 5)]
+    for bug in ["", *bugs]:
+        with one_thread():
+            buggy = replace(protocol, setting=lambda job, bug=bug: bug)
+            results = {job: buggy(job, data_of(dataset)) for job in jobs}
+        rows = stored_of("leaderboard").filter(as_table(results).columns)
+        assert bool(compare(results, rows).problems) == bool(bug), bug
+
+
+def test_counts_are_verified_too():
+    results = {job: r for job, r in store.load_whole("mlbtc").items() if job.dataset == "yeast"}
+    assert verify("mlbtc", results).problems == []
+    results[Job("yeast", "mlbtc", 0)].counts["by_label"][0].reverse()
+    (problem,) = verify("mlbtc", results).problems
+    assert "the array by_label" in problem
