@@ -3,10 +3,23 @@ VENV ?= .venv
 LOCK ?= requirements.lock
 BIN = $(VENV)/bin
 
-.PHONY: reproduce verify test test-lowest lint site lab notebooks assignments benchmarks lock
+.PHONY: reproduce reproduce-mkl wheels verify test test-lowest lint site lab notebooks assignments benchmarks lock
 
 reproduce: $(VENV)/.core  ## Recompute the quick subset, and execute every notebook
 	$(BIN)/mlrepro reproduce
+
+reproduce-mkl:  ## The same on the newest Python, with Intel's BLAS; needs micromamba
+	micromamba create --yes --quiet --prefix ./.venv-mkl --override-channels --channel conda-forge python=3.14 'libblas=*=*_mkl' numpy scipy pip
+	grep -vE '^(numpy|scipy)==' $(LOCK) > .venv-mkl/other-libraries.txt
+	.venv-mkl/bin/python -m pip install --quiet -c .venv-mkl/other-libraries.txt -e .
+	.venv-mkl/bin/python -m threadpoolctl -i scipy.linalg | grep -q '"mkl"'
+	.venv-mkl/bin/mlrepro reproduce --out mlrepro-out/mkl
+
+PLATFORMS = x86_64-manylinux_2_28 aarch64-manylinux_2_28 aarch64-apple-darwin x86_64-apple-darwin x86_64-pc-windows-msvc
+wheels: $(VENV)/.dev  ## Check that nothing needs a compiler; liac-arff is plain Python
+	for platform in $(PLATFORMS); do for python in 3.11 3.12 3.13 3.14; do \
+	  $(BIN)/uv pip compile pyproject.toml --all-extras -c $(LOCK) --only-binary :all: --no-binary liac-arff \
+	    --python-version $$python --python-platform $$platform --quiet >/dev/null || exit; done; done
 
 verify: $(VENV)/.core  ## Recompute every row; it resumes
 	$(BIN)/mlrepro reproduce --full
@@ -37,8 +50,9 @@ assignments: $(VENV)/.teach  ## Renew the student copies from instructor/
 benchmarks: $(VENV)/.dev
 	for name in engine mlbtc cfdl many_rows growth blend text inner_solvers memory reading; do $(BIN)/python -m benchmarks.$$name || exit; done
 
-COMPILE = uv pip compile pyproject.toml --python-version 3.11 --no-header --no-annotate --quiet
-lock:  ## Needs uv; add UPGRADE=--upgrade to move the pins
+COMPILE = $(BIN)/uv pip compile pyproject.toml --python-version 3.11 --no-header --no-annotate --quiet
+lock: | $(VENV)/created  ## Add UPGRADE=--upgrade to move the pins
+	$(BIN)/python -m pip install --quiet uv
 	$(COMPILE) --all-extras --universal $(UPGRADE) -o requirements.lock
 	$(COMPILE) --extra dev --resolution lowest-direct --upgrade -o requirements-lowest.lock
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mlrepro.audit.checking import SLACK, Violation, audit_row
 from mlrepro.audit.printed_tables import ACCURACY, PrintedRow, read_printed
-from mlrepro.commands.reading_arguments import add_read_options
+from mlrepro.commands.arguments import add_read_options
 from mlrepro.datasets.options import ReadOptions
 from mlrepro.report.text import listed, printable
 from mlrepro.reproduction.tables import dataset_statistics

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from mlrepro.commands.reading_arguments import add_reading_arguments, reading_arguments
+from mlrepro.commands.arguments import add_reading_arguments, reading_arguments
 from mlrepro.datasets import (
     DatasetUnavailable,
     catalogue,

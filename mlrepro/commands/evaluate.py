@@ -4,8 +4,12 @@ import argparse
 import sys
 from pathlib import Path
 
-from mlrepro.commands.method_arguments import METHOD_HELP, add_tuning_arguments
-from mlrepro.commands.reading_arguments import add_reading_arguments, reading_arguments
+from mlrepro.commands.arguments import (
+    METHOD_HELP,
+    add_reading_arguments,
+    add_tuning_arguments,
+    reading_arguments,
+)
 from mlrepro.experiments.evaluation import DEFAULT_METHODS, evaluate
 from mlrepro.experiments.reports import REPORTS, answer
 from mlrepro.experiments.splits import N_FOLDS, N_HOLDOUTS, PROTOCOLS, SEED

@@ -4,8 +4,12 @@ import argparse
 import sys
 import warnings
 
-from mlrepro.commands.method_arguments import METHOD_HELP, add_tuning_arguments
-from mlrepro.commands.reading_arguments import add_reading_arguments, reading_arguments
+from mlrepro.commands.arguments import (
+    METHOD_HELP,
+    add_reading_arguments,
+    add_tuning_arguments,
+    reading_arguments,
+)
 from mlrepro.experiments.model import DEFAULT_METHOD, predict
 from mlrepro.experiments.splits import SEED
 

@@ -1,7 +1,7 @@
 from .display import record as record, say as say, show as show, show_table as show_table
 from .evaluation_plots import plot_labels as plot_labels, plot_scores as plot_scores
 from .page import data_address as data_address, render as render
-from .plots import dot_panels as dot_panels, heat_panels as heat_panels, line_panels as line_panels
+from .plots import dot_panels as dot_panels, line_panels as line_panels
 from .rank_plot import (
     critical_difference_figure as critical_difference_figure,
     ranking_figure as ranking_figure,

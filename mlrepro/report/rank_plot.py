@@ -7,7 +7,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from mlrepro.metrics import LOWER_IS_BETTER, METRICS
 from mlrepro.report.ranking import Ranking
 from mlrepro.report.style import INK, RED, panels, styled
 from mlrepro.report.text import listed, shortened
@@ -40,24 +39,9 @@ def draw_critical_difference(ax: Axes, scores: pd.DataFrame, higher_is_better: b
     ax.axis("off")
 
 
-def critical_difference_figure(
-    tables: Mapping[str, pd.DataFrame], higher_is_better: bool | Mapping[str, bool] | None = None
-) -> Figure:
-    """A diagram for each table of scores (a row for each data set, a column for each method).
-
-    `higher_is_better` is one flag, or one for each table. By default, lower is better in a table
-    that has the key or the title of a loss as its own title.
-    """
-    losses = {name.lower() for key in LOWER_IS_BETTER for name in (key, METRICS[key].title)}
-    rankings = {}
-    for title, table in tables.items():
-        flag = (
-            higher_is_better[title] if isinstance(higher_is_better, Mapping) else higher_is_better
-        )
-        rankings[title] = Ranking.of(
-            table, str(title).lower() not in losses if flag is None else flag
-        )
-    return ranking_figure(rankings)
+def critical_difference_figure(tables: Mapping[str, pd.DataFrame]) -> Figure:
+    """A diagram for each table of data sets by methods, in which higher scores are better."""
+    return ranking_figure({title: Ranking.of(table, True) for title, table in tables.items()})
 
 
 @styled()

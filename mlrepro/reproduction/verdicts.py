@@ -1,13 +1,10 @@
 """Our ML-BTC figures beside the paper's and the blog's, with a verdict for each cell."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
 from mlrepro.experiments.splits import N_FOLDS
 from mlrepro.metrics import LOWER_IS_BETTER
-from mlrepro.report.text import listed
 from mlrepro.reproduction.published import COLUMNS, VARIANT_OF, published_by
 from mlrepro.reproduction.store import load_results
 from mlrepro.reproduction.studies import MISREAD, MLBTC_SETS
@@ -100,28 +97,3 @@ def side_by_side(table: pd.DataFrame, spread: bool = False) -> pd.DataFrame:
         if any(dataset == name for dataset, _ in rows):
             rows[name, NOTHING] = pd.Series({"HL": f"{density[name]:.3f}"})
     return pd.DataFrame(rows).T[list(COLUMNS["blog"])].fillna("–").rename_axis(columns=None)
-
-
-def verdicts_in_words(table: pd.DataFrame) -> str:
-    """One set's verdicts as a Markdown list."""
-    lines = []
-    for (source, dataset), rows in table.groupby(["source", "dataset"], sort=False):
-        misread = ", on the misread columns" if dataset in MISREAD.values() else ""
-        lines.append(f"- Against the {source}{misread}:")
-        for (judged, reason), same in rows.groupby(["verdict", "reason"], sort=False):
-            because = f" ({reason})" if reason else ""
-            lines.append(f"  - **{judged}**: {listed(same['column'])}{because}")
-    return "\n".join(lines)
-
-
-def passes(folds: pd.DataFrame, source: str, columns: Sequence[str]) -> pd.DataFrame:
-    """Which of a source's cells the rule would call reproduced by any one method's folds."""
-    table, rows = published_by(source), {}
-    for dataset, own in folds.groupby("dataset", sort=False):
-        rows[dataset] = {
-            column: verdict(own[key].mean(), table.loc[dataset, column], own[key].std(), key)
-            == REPRODUCED
-            for column, key in COLUMNS[source].items()
-            if column in columns
-        }
-    return pd.DataFrame(rows).T

@@ -11,7 +11,6 @@ from mlrepro import evaluate
 from mlrepro.cli import main
 from mlrepro.experiments.reports import answer
 from mlrepro.report.latex import latex_table
-from mlrepro.report.rank_plot import critical_difference_figure
 
 ODD = r"50% of $a_b$ & #1 {x} ~^\ <y>"
 
@@ -49,11 +48,8 @@ def test_latex_compiles(found, tmp_path):
 
 
 def test_each_panel_has_its_metrics_direction(found):
-    metrics = ["micro_f1", "hamming_loss"]
-    released = critical_difference_figure({key: found.table(key) for key in metrics})
-    for figure in (found.plot_ranks(metrics), released):
-        for axes in figure.axes:
-            assert f" {ODD} (1.00) " in [text.get_text() for text in axes.texts]
+    for axes in found.plot_ranks(["micro_f1", "hamming_loss"]).axes:
+        assert f" {ODD} (1.00) " in [text.get_text() for text in axes.texts]
 
 
 def test_the_pdf_has_no_type_3_font(found, tmp_path):

@@ -30,7 +30,8 @@ def test_a_releases_saved_models_predict_as_they_did(version, tmp_path):
     command = ["git", "-C", ROOT, "archive", RELEASES[version], "mlrepro", "data"]
     if not shutil.which("git") or (archive := subprocess.run(command, capture_output=True)).stderr:
         pytest.skip("it needs the project's git history")
-    tarfile.open(fileobj=io.BytesIO(archive.stdout)).extractall(tmp_path, filter="data")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(tmp_path, filter="data")
     (tmp_path / "chardetng_py.py").write_text("def detect(*_, **__): return 'UTF-8'")
     environment = os.environ | {"PYTHONPATH": str(tmp_path)}
     subprocess.run([sys.executable, HERE / "make_models.py", tmp_path], env=environment, check=True)

@@ -1,4 +1,4 @@
-"""The flags of every command that reads a user's file."""
+"""The flags that several commands share."""
 
 import argparse
 from collections.abc import Sequence
@@ -6,6 +6,25 @@ from dataclasses import fields
 from typing import Any
 
 from mlrepro.datasets.options import ReadOptions
+from mlrepro.experiments.methods import METHODS
+from mlrepro.experiments.tuning import SEARCHES
+from mlrepro.metrics import METRICS
+
+METHOD_HELP = f"{', '.join(METHODS)}, or module:name for an estimator or Method of your own"
+
+
+def add_tuning_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--tune",
+        nargs="?",
+        const="sweep",
+        choices=SEARCHES,
+        help="choose parameters inside the training rows: one at a time (sweep), or in every "
+        "combination (grid)",
+    )
+    parser.add_argument(
+        "--metric", choices=METRICS, metavar="KEY", help="what matters to you: %(choices)s"
+    )
 
 
 def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
