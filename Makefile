@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 LOCK ?= requirements.lock
+TESTED ?= dev
 BIN = $(VENV)/bin
 
 .PHONY: reproduce reproduce-mkl wheels verify test test-lowest lint site lab notebooks assignments benchmarks lock
@@ -24,11 +25,11 @@ wheels: $(VENV)/.dev  ## Check that nothing needs a compiler; liac-arff is plain
 verify: $(VENV)/.core  ## Recompute every row; it resumes
 	$(BIN)/mlrepro reproduce --full
 
-test: $(VENV)/.dev  ## One thread for each process, or they would compete for the cores
+test: $(VENV)/.$(TESTED)  ## One thread for each process, or they would compete for the cores
 	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
 
 test-lowest:  ## The tests, on the oldest libraries that pyproject.toml allows; needs Python 3.11
-	$(MAKE) test VENV=.venv-lowest LOCK=requirements-lowest.lock
+	$(MAKE) test VENV=.venv-lowest LOCK=requirements-lowest.lock TESTED=test
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -54,7 +55,7 @@ COMPILE = $(BIN)/uv pip compile pyproject.toml --python-version 3.11 --no-header
 lock: | $(VENV)/created  ## Add UPGRADE=--upgrade to move the pins
 	$(BIN)/python -m pip install --quiet uv
 	$(COMPILE) --all-extras --universal $(UPGRADE) -o requirements.lock
-	$(COMPILE) --extra dev --resolution lowest-direct --upgrade -o requirements-lowest.lock
+	$(COMPILE) --extra test --resolution lowest-direct --upgrade -o requirements-lowest.lock
 
 $(VENV)/created:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "mlrepro needs Python 3.11 or later; try make PYTHON=python3.11")'

@@ -234,8 +234,7 @@ METRICS = {
     ),
     "average_precision": Metric(
         "average precision",
-        "How near the top the scores rank the true labels. A row with no label scores 1, unless "
-        "such rows are skipped.",
+        "How near the top the scores rank the true labels. Rows with no label are left out.",
     ),
 }
 _FORMULAS = {key: metric.formula for key, metric in METRICS.items() if metric.formula}
@@ -275,7 +274,9 @@ def resampled_scores(counts: Counts, metric: str, draws: int = 2000, seed: int =
 def score_all(Y_true: Any, Y_pred: Any, zero_division: float = 0) -> dict[str, float]:
     """Every set-based metric of a prediction, by name.
 
-    0/0 scores `zero_division`: 0 as in the blog and the LLSF code, or 1 as in Mulan.
+    0/0 scores `zero_division`: 0 as in the blog and the LLSF code, or 1 as in scikit-learn's other
+    convention. Mulan agrees with 1 for F1 and Jaccard only: it gives a precision or a recall of 1
+    just where nothing is true and nothing is predicted.
 
     Examples
     --------
@@ -286,14 +287,15 @@ def score_all(Y_true: Any, Y_pred: Any, zero_division: float = 0) -> dict[str, f
     return score_counts(count(Y_true, Y_pred), zero_division)
 
 
-def score_ranking(Y_true: Any, scores: Any, skip_empty_rows: bool = False) -> dict[str, float]:
+def score_ranking(Y_true: Any, scores: Any, skip_empty_rows: bool = True) -> dict[str, float]:
     """Every metric of `RANKING_METRICS`, from real-valued scores.
 
-    Tied labels share their worst rank, and a row with nothing to order is ranked perfectly, as in
-    scikit-learn. Coverage is 0-based as in the papers; scikit-learn's is one higher. One-error
-    takes the first of tied top labels, and always counts a row with no label as an error.
-    Such rows score 1 in average precision whatever is predicted; `skip_empty_rows` leaves them out
-    of all four metrics, which are NaN if no row is left.
+    Tied labels share their worst rank, as in scikit-learn, and one-error takes the first of them.
+    Coverage counts places from 0, as the papers do; scikit-learn counts from 1.
+
+    A row with no label has no ranking to judge, and is left out; with no row left, all are NaN.
+    `skip_empty_rows=False` keeps such rows. Each then scores 1 in average precision and in
+    one-error whatever is predicted, and 0 in coverage both here and in scikit-learn.
 
     Examples
     --------

@@ -16,7 +16,7 @@ Do the methods differ at all? Both forms of the test give a `Friedman`.
 
 >>> chi_squared = stats.friedman(scores)  # a Friedman
 >>> round(chi_squared.p_value, 3), round(stats.iman_davenport(scores).p_value, 3)
-(0.097, 0.049)
+(0.097, 0.194)
 
 Which of them differ?
 
@@ -33,7 +33,7 @@ Which of them differ?
 """
 
 import math
-from itertools import combinations
+from itertools import combinations, permutations, product
 from typing import NamedTuple
 
 import numpy as np
@@ -54,6 +54,8 @@ __all__ = [
     "ranks",
     "wilcoxon_holm",
 ]
+
+SHUFFLES = 10_000
 
 
 class Friedman(NamedTuple):
@@ -84,7 +86,10 @@ def mean_ranks(scores: pd.DataFrame, higher_is_better: bool = True) -> pd.Series
 
 
 def friedman(scores: pd.DataFrame) -> Friedman:
-    """Test whether all methods rank alike, by Friedman's χ² with a correction for ties."""
+    """Test whether all methods rank alike, by Friedman's χ² with a correction for ties.
+
+    This p-value is the textbook's approximation; on few sets, take that of `iman_davenport`.
+    """
     n, k = scores.shape
     deviations = ranks(scores).to_numpy() - (k + 1) / 2
     spread = np.sum(deviations**2)
@@ -93,18 +98,26 @@ def friedman(scores: pd.DataFrame) -> Friedman:
 
 
 def iman_davenport(scores: pd.DataFrame) -> Friedman:
-    """Friedman's test as an F statistic, which is less conservative. It needs two data sets."""
+    """Friedman's test as an F statistic. It needs two data sets.
+
+    F's usual p-value misleads on a small table. There, it comes from shuffling each set's ranks:
+    in every way if there are at most 10,000, and else in as many random ways.
+    """
     (n, k), chi_squared = scores.shape, friedman(scores).statistic
     if n < 2:
         raise ValueError("Iman and Davenport's test needs at least two data sets.")
     disagreement = round(n * (k - 1) - chi_squared, 9)
-    if disagreement == 0:
-        # Every set ranks alike, so F is infinite. The chance of that is known, and is not zero.
-        ties = ranks(scores).iloc[0].value_counts()
-        same_order = math.prod(map(math.factorial, ties)) / math.factorial(k)
-        return Friedman(math.inf, same_order ** (n - 1))
-    statistic = (n - 1) * chi_squared / disagreement
-    return Friedman(statistic, float(stats.f.sf(statistic, k - 1, (k - 1) * (n - 1))))
+    statistic = (n - 1) * chi_squared / disagreement if disagreement else math.inf
+    if n * (k - 1) >= 100 and disagreement:
+        return Friedman(statistic, float(stats.f.sf(statistic, k - 1, (k - 1) * (n - 1))))
+    first, *others = ranks(scores).to_numpy()
+    if math.factorial(k) ** (n - 1) <= SHUFFLES:  # one set's order may stay as it is
+        shuffled = np.array(list(product(*map(permutations, others))))
+    else:
+        shuffled = np.random.default_rng(0).permuted(np.tile(others, (SHUFFLES, 1, 1)), axis=2)
+        shuffled[0] = others
+    spread = np.sum((first + shuffled.sum(axis=1)) ** 2, axis=1)
+    return Friedman(statistic, float(np.mean(spread >= spread[0])))
 
 
 def _rank_unit(n_methods: int, n_datasets: int) -> float:

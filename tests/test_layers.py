@@ -6,7 +6,7 @@ from pathlib import Path
 
 import mlrepro
 
-LAYERS = """resources files arrays labels metrics stats models datasets report experiments
+LAYERS = """resources files arrays copies labels metrics stats models datasets report experiments
 reproduction audit selfcheck batch commands cli"""
 
 

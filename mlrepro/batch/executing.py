@@ -18,7 +18,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from mlrepro.batch import editing
 from mlrepro.batch.planning import Execution, declared_parameters
 from mlrepro.experiments.runner import progress
-from mlrepro.files import write_atomically
+from mlrepro.files import only_run_in, write_atomically
 from mlrepro.resources import NOTEBOOKS, ROOT
 
 MARKER = ".written-by-mlrepro"
@@ -112,12 +112,17 @@ def accept(executions: list[Execution], out: Path) -> None:
         _save_figures(notebook, ROOT / "figures", execution.number)
         if execution.number == "00":
             readme = ROOT / "README.md"
-            write_atomically(readme, editing.with_findings(readme.read_text("utf-8"), notebook))
+            write_atomically({readme: editing.with_findings(readme.read_text("utf-8"), notebook)})
 
 
 def execute_all(executions: list[Execution], out: Path, cores: int | None = None) -> dict[str, str]:
     """Execute notebooks side by side, and return how each target that failed did so."""
     claim_folder(executions, out)
+    with only_run_in(out / "notebooks"):
+        return _side_by_side(executions, out, cores)
+
+
+def _side_by_side(executions: list[Execution], out: Path, cores: int | None) -> dict[str, str]:
     pool = ThreadPoolExecutor(cores if cores and cores > 0 else min(cpu_count(), 8))
     futures, failures = {pool.submit(execute, each, out): each.target for each in executions}, {}
     try:

@@ -30,16 +30,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="M",
         help=f"{METHOD_HELP}; may be repeated (default: {', '.join(DEFAULT_METHODS)})",
     )
-    add("--protocol", choices=PROTOCOLS, default="kfold", help="how to split (default: kfold)")
+    add("--protocol", choices=PROTOCOLS, help="how to split (default: folds that part no copies)")
     add("--splits", type=int, metavar="N", help=f"folds ({N_FOLDS}) or hold-outs ({N_HOLDOUTS})")
     add("--test-share", type=float, default=0.2, metavar="S", help="of a hold-out (default: 0.2)")
     add("--test", metavar="FILE", help="test on this file instead of splitting")
     add_tuning_arguments(parser)
     add(
         "--skip-empty-rows",
-        action="store_true",
-        help="leave rows with no label out of the ranking metrics",
+        action=argparse.BooleanOptionalAction,
+        help="leave rows with no label out of the ranking metrics, as is the default",
     )
+    add("--as-published", action="store_true", help="follow the conventions of the papers")
     add("--seed", type=int, default=SEED, metavar="N", help="of the splits and the methods")
     add("--jobs", type=int, metavar="N", help="processes, or -1 for one on each core (default: 1)")
     add("--scheduler", metavar="ADDRESS", help="compute on this Dask cluster")
@@ -60,6 +61,7 @@ def run(args: argparse.Namespace) -> int:
         tune=args.tune,
         metric=args.metric,
         skip_empty_rows=args.skip_empty_rows,
+        as_published=args.as_published,
         seed=args.seed,
         n_jobs=args.jobs,
         scheduler=args.scheduler,

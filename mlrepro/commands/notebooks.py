@@ -11,7 +11,7 @@ from mlrepro.batch import executing
 from mlrepro.batch.editing import answer_of
 from mlrepro.batch.gathering import gather, outcomes_in_words
 from mlrepro.batch.planning import plan, plan_batch, value_of
-from mlrepro.files import write_csv
+from mlrepro.files import as_csv, write_atomically
 from mlrepro.report.text import MISMATCHED
 from mlrepro.resources import IS_CHECKOUT, ROOT
 
@@ -82,7 +82,7 @@ def run(args: argparse.Namespace) -> int:
     table["notebook"] = [copies[Path(path)] for path in table["notebook"]]
     if args.each:
         table = table[~table["notebook"].isin(failures) | (table["run_outcome"] == MISMATCHED)]
-        write_csv(args.out / "batch.csv", table)
+        write_atomically({args.out / "batch.csv": as_csv(table)})
         print(f"Wrote {len(table)} rows to {args.out / 'batch.csv'}.")
     if failures:
         print(*(f"{name} {how}" for name, how in failures.items()), sep="\n", file=sys.stderr)

@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("train", metavar="TRAIN", help="the labelled rows")
     add("new", metavar="NEW", help="the rows to label, with the same names for their features")
-    add("--method", metavar="M", help=f"{METHOD_HELP} (default: {DEFAULT_METHOD}; we advise blend)")
+    add("--method", metavar="M", help=f"{METHOD_HELP} (default: {DEFAULT_METHOD})")
     add_tuning_arguments(parser)
     add("--seed", type=int, default=SEED, metavar="N", help="of the method")
     add("--out", default="predictions.csv", metavar="FILE", help="default: %(default)s")

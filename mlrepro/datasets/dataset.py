@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.utils import check_array
 
 from mlrepro.arrays import Matrix, names_or_numbers, stacked, tidy
+from mlrepro.datasets.counters import row_counters
 from mlrepro.datasets.formats.numbers import NumberStyle
 from mlrepro.labels import as_label_matrix
 
@@ -27,9 +28,10 @@ class Dataset:
     ``test_rows`` numbers the test half of the set's standard split, if it has one.
 
     A column of text becomes a feature for each of its terms, which counts it. These come last, and
-    ``text`` gives their range for each such column. ``styles`` keeps the decimal mark and the unit
-    of each column of numbers, and ``separator`` and ``legacy_encoding`` those of the file, so that
-    new rows are read in the same way.
+    ``text`` gives their range for each such column; ``texts`` has its cells. ``counters`` are
+    columns of ``X`` that only number the rows, which `evaluate` and `fit` pass over. ``styles``
+    keeps the decimal mark and the unit of each column of numbers, and ``separator`` and
+    ``legacy_encoding`` those of the file, so that new rows are read in the same way.
 
     Examples
     --------
@@ -54,6 +56,8 @@ class Dataset:
     styles: dict[int, NumberStyle] = field(default_factory=dict)
     separator: str = ""
     legacy_encoding: str = ""
+    texts: np.ndarray | None = None
+    counters: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         if isinstance(self.Y, np.ndarray) and self.Y.min(initial=0) < 0:
@@ -68,10 +72,12 @@ class Dataset:
         *,
         feature_names: Sequence[str] | None = None,
         label_names: Sequence[str] | None = None,
+        keep: Sequence[str] = (),
     ) -> Self:
         """Check and copy arrays, sparse matrices or DataFrames, whose columns give the names.
 
-        Labels are 0/1, ±1 or booleans. Features are numbers, and NaN marks a missing one.
+        Labels are 0/1, ±1 or booleans. Features are numbers, and NaN marks a missing one. A
+        column that numbers the rows is not learnt from, unless `keep` names it.
         """
         features, labels = _checked_features(X), as_label_matrix(Y)
         (n, d), q = features.shape, labels.shape[1]
@@ -80,14 +86,13 @@ class Dataset:
         both_indexed = isinstance(X, pd.DataFrame) and isinstance(Y, pd.DataFrame | pd.Series)
         if both_indexed and not X.index.equals(Y.index) and set(X.index) == set(Y.index):
             raise ValueError("X and Y have the same index in different orders; use Y.loc[X.index].")
-        return cls(
-            str(name),
-            features,
-            labels,
-            _column_names(feature_names, X, d, "x"),
-            _column_names(label_names, Y, q, "y"),
-            nominal=np.zeros(d, bool),
-        )
+        names = _column_names(feature_names, X, d, "x")
+        counters = [j for j in row_counters(features) if names[j] not in keep and d > 1]
+        notes = [
+            f"{names[j]!r} numbers the rows, and so is no feature (see keep)." for j in counters
+        ]
+        columns = names, _column_names(label_names, Y, q, "y"), np.zeros(d, bool)
+        return cls(str(name), features, labels, *columns, notes=notes, counters=tuple(counters))
 
     @property
     def plain_features(self) -> list[str]:
@@ -106,8 +111,13 @@ class Dataset:
 
 def with_test_half(train: Dataset, test: Dataset) -> Dataset:
     """One set from two with the same columns. Its standard split parts them again."""
-    X, Y = tidy(stacked([train.X, test.X])), np.vstack([train.Y, test.Y])
-    return replace(train, X=X, Y=Y, identifiers={}, test_rows=np.arange(len(train.Y), len(Y)))
+    unseen = np.zeros((len(train.Y), test.Y.shape[1] - train.Y.shape[1]), train.Y.dtype)
+    X, Y = tidy(stacked([train.X, test.X])), np.vstack([np.hstack([train.Y, unseen]), test.Y])
+    texts = (
+        None if train.texts is None or test.texts is None else np.vstack([train.texts, test.texts])
+    )
+    both = replace(train, X=X, Y=Y, label_names=test.label_names, texts=texts, identifiers={})
+    return replace(both, test_rows=np.arange(len(train.Y), len(Y)))
 
 
 def _checked_features(X: Any) -> Matrix:

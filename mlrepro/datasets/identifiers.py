@@ -1,20 +1,24 @@
 """Recognises columns that name rows. As features they teach nothing, or leak the file's order."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
 
 import numpy as np
+import pandas as pd
 
-from mlrepro.arrays import dense
-from mlrepro.datasets.dataset import Dataset
+from mlrepro.datasets.counters import FEWEST_COUNTED, counts_rows, row_counters
+from mlrepro.datasets.formats.cells import TextTable
 from mlrepro.datasets.formats.header import INDEX_NAME
 from mlrepro.datasets.formats.table import Table
 from mlrepro.datasets.text import terms
-from mlrepro.datasets.words import BLANK, fold
+from mlrepro.datasets.words import BLANK, MISSING, fold
 
 _IDENTIFIER = re.compile(r"(.*[ _.-])?(id|uuid)|id[ _.-].*|index|idx|row|no\.?|nr\.?|#|编号|序号")
 _FILE_OR_CODE = re.compile(r"[!-~]*[\d_./@][!-~]+")
+_NAME = re.compile(r"(?<![a-z])(full|first|last|user)?(name|author|address)s?$|姓名|名字")
+_WHOLE = re.compile(r"-?\d+(\.0+)?")
 _UNNAMED = re.compile(rf"{re.escape(INDEX_NAME)}|unnamed: 0(\.\d+)?")
 
 
@@ -24,15 +28,28 @@ def _is_named_as_identifier(name: str) -> bool:
 
 
 def index_columns(table: Table) -> set[int]:
-    """Columns that are named like an identifier, hold no fractions, and hardly ever repeat."""
-    found = set()
+    """Columns that number the rows, or are named like an identifier and have many values."""
+    found = set(_counters(table))
     for j, name in enumerate(table.names):
         if _is_named_as_identifier(name):
             words = set(table.text(j))
-            unique = len(words) > max(2, 0.9 * len(table)) or _UNNAMED.fullmatch(fold(name))
-            if unique and not any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", word) for word in words):
+            varied = len(words) > min(20, max(2, 0.9 * len(table))) or _UNNAMED.fullmatch(
+                fold(name)
+            )
+            if varied and not any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", word) for word in words):
                 found.add(j)
     return found
+
+
+def _counters(table: Table) -> list[int]:
+    if not isinstance(table, TextTable):
+        return [j for j in row_counters(table.values) if j not in table.nominal]
+    return [
+        j
+        for j, cells in enumerate(table.cells)
+        if sum(map(bool, map(_WHOLE.fullmatch, set(cells[:FEWEST_COUNTED])))) > FEWEST_COUNTED / 2
+        and counts_rows(pd.to_numeric(np.array(cells, dtype=object), errors="coerce"))
+    ]
 
 
 def free_text_columns(table: Table, columns: Iterable[int]) -> set[int]:
@@ -41,10 +58,21 @@ def free_text_columns(table: Table, columns: Iterable[int]) -> set[int]:
     for j in filter(table.has_words, columns):
         if j in table.categories and len(table.categories[j]) <= 5:
             continue
-        words = set(table.text(j)) - BLANK
-        if len(words) == len(table) > 5 or len(words) > max(20, len(table) / 2):
+        cells = Counter(table.text(j))
+        counts = [count for cell, count in cells.items() if cell.lower() not in MISSING]
+        if len(counts) > max(5, 0.8 * sum(counts)) or len(counts) > max(20, sum(counts) / 2):
             found.add(j)
     return found
+
+
+def holds_names(table: Table, column: int) -> bool:
+    """Whether a column's cells are as short as names are, and capitalised or headed as names."""
+    cells = [cell for cell in table.text(column)[:200] if cell not in BLANK]
+    if np.mean([len(cell.split()) > 4 or len(cell) > 50 for cell in cells]) > 0.2:
+        return False
+    is_titled = np.mean([all(not word[0].islower() for word in cell.split()) for cell in cells])
+    is_unspaced = np.mean([" " not in cell and len(cell) > 5 for cell in cells]) > 0.5
+    return bool(_NAME.search(fold(table.names[column])) or (is_titled > 0.8 and not is_unspaced))
 
 
 def is_prose(table: Table, column: int) -> bool:
@@ -67,15 +95,3 @@ def _sample_of_words(table: Table, column: int) -> list[set[str]]:
     cells = islice((cell for cell in dict.fromkeys(table.text(column)) if cell not in BLANK), 200)
     sentences = (cell[:2000] for cell in cells if not _FILE_OR_CODE.fullmatch(cell[:200]))
     return [{term for term in terms(cell) if not re.search(r"[\d…]", term)} for cell in sentences]
-
-
-def identifier_features(data: Dataset) -> list[str]:
-    """Features that were kept but count the rows off, or have many values and such a name."""
-    first = dense(data.X[:5])
-    counting = (np.diff(first, axis=0) == 1).all(axis=0) & (len(first) == 5)
-    return [
-        name
-        for j, name in enumerate(data.plain_features)
-        if (counting[j] or _is_named_as_identifier(name))
-        and len(np.unique(dense(data.X[:, [j]]))) > (len(data.Y) - 1 if counting[j] else 20)
-    ]

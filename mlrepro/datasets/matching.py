@@ -14,13 +14,15 @@ from mlrepro.datasets.formats.decoding import uncompressed_name
 from mlrepro.datasets.formats.header import INDEX_NAME
 from mlrepro.datasets.formats.numbers import to_number
 from mlrepro.datasets.formats.table import Table
-from mlrepro.datasets.identifiers import identifier_features
 from mlrepro.datasets.label_columns import read_label_columns
 from mlrepro.datasets.options import Layout, ReadOptions
 from mlrepro.datasets.reading import faults_of, finite_features, read_table
 from mlrepro.datasets.tags import read_tags
-from mlrepro.datasets.text import with_terms
+from mlrepro.datasets.text import cells_of, with_terms
 from mlrepro.datasets.words import MISSING, TICKS, TRUTH, are_ticks, are_yes_or_no, fold, listed
+
+#: The code of a new category. It is none of the others, and lies halfway between two that are 0/1.
+UNSEEN = 0.5
 
 
 def read_like(train: Dataset, path: str | Path, *, labelled: bool, **options: Any) -> Dataset:
@@ -49,13 +51,20 @@ def read_like(train: Dataset, path: str | Path, *, labelled: bool, **options: An
         X, _, _ = with_terms(
             _features(table, plain, train), train.plain_features, table, text, train
         )
+        labels = train.label_names if labelled else []
         if not labelled:
             Y = np.empty((len(table), 0), dtype=np.int64)
         elif train.tags:
             column = _locate(table, label_columns)[0]
-            Y, _, _ = read_tags(table, column, train.tags[1], train.label_names)
+            Y, labels, _ = read_tags(table, column, train.tags[1], train.label_names)
         else:
+            own = [table.names[j] for j in table.labels or ()] if table.absent_is_zero else []
+            label_columns = labels = list(dict.fromkeys(labels + own))
             Y = read_label_columns(table, _locate(table, label_columns))
+        if unseen := labels[len(train.label_names) :]:
+            table.notes.append(
+                f"Labels that no training row has count as misses: {listed(unseen)}."
+            )
 
     others = set(range(len(table.names))) - {*plain, *text, *map(table.locate, label_columns)}
     expected = set(map(table.locate, train.identifiers))
@@ -64,13 +73,14 @@ def read_like(train: Dataset, path: str | Path, *, labelled: bool, **options: An
     # Any other column may be what the user joins on, except a sparse file's unseen features.
     carried = {j for j in others if not sparse.issparse(table.values) or table.has_words(j)}
     carried |= {j for j in (*expected, *text) if j is not None}
-    carried |= set(_locate(table, identifier_features(train)))
+    carried |= {plain[j] for j in train.counters}
     return replace(
         train,
         name=uncompressed_name(path).stem,
         X=X,
         Y=Y,
-        label_names=train.label_names if labelled else [],
+        label_names=labels,
+        texts=cells_of(table, text),
         identifiers={table.names[j]: list(table.text(j)) for j in sorted(carried)},
         notes=table.notes,
         test_rows=table.test_rows,
@@ -136,7 +146,8 @@ def _recode(table: Table, column: int, categories: list[str] | None) -> np.ndarr
             "which holds numbers in the training data"
         )
     if new:
-        table.notes.append(f"New categories of {name!r} count as missing: {listed(new)}.")
+        table.notes.append(f"New categories of {name!r} match none of training's: {listed(new)}.")
+        codes |= dict.fromkeys(new, UNSEEN)
     recoded = np.array([codes[cell] for cell in cells], dtype=float)
     if column in table.categories:  # ARFF tells a missing value from the category '?'
         recoded[np.isnan(dense(table.values[:, [column]])).ravel()] = np.nan

@@ -25,6 +25,7 @@ class ReadOptions:
     variables: str | Sequence[str] | None = _option(
         "NAME", "MATLAB variables: features, labels, and any further such pairs", nargs="+"
     )
+    keep: str | Sequence[str] | None = _option("NAME", "features, not identifiers", nargs="+")
     text: str | Sequence[str] | None = _option("NAME", "columns of text to learn from", nargs="+")
 
     def __post_init__(self) -> None:

@@ -19,11 +19,17 @@ from mlrepro.datasets.formats.libsvm import is_libsvm, read_libsvm
 from mlrepro.datasets.formats.matlab import read_matlab
 from mlrepro.datasets.formats.table import Table
 from mlrepro.datasets.formats.workbook import read_workbook
-from mlrepro.datasets.identifiers import free_text_columns, index_columns, is_prose, shares_words
+from mlrepro.datasets.identifiers import (
+    free_text_columns,
+    holds_names,
+    index_columns,
+    is_prose,
+    shares_words,
+)
 from mlrepro.datasets.label_columns import Labels
 from mlrepro.datasets.options import UNKNOWN, Layout, ReadOptions
 from mlrepro.datasets.tags import read_tags
-from mlrepro.datasets.text import with_terms
+from mlrepro.datasets.text import cells_of, with_terms
 from mlrepro.datasets.words import listed
 
 
@@ -108,8 +114,11 @@ def _assemble(name: str, table: Table, labels: Labels, options: ReadOptions) -> 
     everything = set(range(len(table.names)))
     ignored, nominal = set(table.select(options.ignore)), set(table.select(options.nominal))
     text = set(table.select(options.text)) - ignored
-    index = index_columns(table) - nominal - text
-    free = free_text_columns(table, everything - nominal - text) - index
+    index = index_columns(table) - nominal - text - set(table.select(options.keep))
+    free = (
+        free_text_columns(table, everything - nominal - text - set(table.select(options.keep)))
+        - index
+    )
     # A column of tags looks like free text, so a count of one must be able to reach it.
     skipped = ignored | index | text | (set() if str(labels) in ("1", "-1") else free)
     chosen, source = label_columns.choose_labels(table, labels, skipped)
@@ -123,17 +132,15 @@ def _assemble(name: str, table: Table, labels: Labels, options: ReadOptions) -> 
 
     free -= {*ignored, *chosen}
     plain = everything - ignored - index - free - text - set(chosen)
-    if not text:
+    if options.text is None:
         text = _text_unasked(table, free, plain, nominal)
     kept, aside = sorted(plain - text), sorted((ignored | index | free) - text - set(chosen))
     if not (kept or text):
         raise ValueError("no column is left as a feature; " + _why_none(table, free))
     if identifiers := _names(table, set(aside) - ignored):
         table.notes.append(
-            f"Left out as identifiers or free text, and not features: {identifiers}."
+            f"Left out as identifiers or names, unless --keep or --text asks: {identifiers}."
         )
-    if unused := _names(table, (free | {j for j in plain - nominal if is_prose(table, j)}) - text):
-        table.notes.append(f"To learn from the words in {unused}, use --text.")
     is_users_choice = not (tags or table.labels or isinstance(labels, Path))
     if near := label_columns.lookalikes(table, chosen, kept, beside=is_users_choice):
         table.notes.append(f"Next to the labels, and like them, but features: {listed(near)}.")
@@ -156,6 +163,7 @@ def _assemble(name: str, table: Table, labels: Labels, options: ReadOptions) -> 
         features.styles,
         table.separator,
         table.legacy_encoding,
+        cells_of(table, sorted(text)),
     )
 
 
@@ -174,17 +182,19 @@ def _labels(
 
 
 def _text_unasked(table: Table, free: set[int], plain: set[int], nominal: set[int]) -> set[int]:
-    """A file with nothing but text to learn from needs no option."""
-    if not all(j not in nominal and is_prose(table, j) for j in plain):
-        return set()
-    prose = plain | {j for j in free if is_prose(table, j)}
-    return prose or {j for j in free if shares_words(table, j)}
+    """Prose is always learnt from. Shorter phrases are if there is nothing else."""
+    prose = {j for j in (free | plain) - nominal if is_prose(table, j)}
+    varied = {j for j in prose if j in free or len(set(table.text(j))) > 20}
+    is_alone = not any(len(set(table.text(j))) > 1 for j in plain - prose)
+    if found := {j for j in (prose if is_alone else varied) if not holds_names(table, j)}:
+        return found
+    return (prose or {j for j in free if shares_words(table, j)}) if is_alone else set()
 
 
 def _why_none(table: Table, free: set[int]) -> str:
     if free:
         return f"no word recurs in {_names(table, free)}; to learn from it anyway, use --text"
-    return "all are labels, identifiers or ignored"
+    return "all are labels, identifiers or ignored (see --keep)"
 
 
 def _names(table: Table, columns: set[int]) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from mlrepro.arrays import Matrix, tidy
+from mlrepro.copies import duplicate_groups
 from mlrepro.datasets.dataset import Dataset
 
 
@@ -33,26 +33,6 @@ def describe(data: Dataset) -> dict[str, float]:
         "empty_rows": int((per_row == 0).sum()),
         "duplicate_rows": rows - len(np.unique(duplicate_groups(data.X))),
     }
-
-
-def duplicate_groups(X: Matrix) -> np.ndarray:
-    """Number the rows from 0, so that rows with identical features share a number.
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> from mlrepro.datasets import duplicate_groups
-    >>> duplicate_groups(np.array([[1.0], [2.0], [1.0]])).tolist()
-    [0, 1, 0]
-    """
-    X = tidy(X)
-    if isinstance(X, np.ndarray):
-        keys = ((row + 0.0).tobytes() for row in X)  # adding 0 turns −0 into 0
-    else:
-        spans = map(slice, X.indptr[:-1], X.indptr[1:])
-        keys = (X.indices[span].tobytes() + X.data[span].tobytes() for span in spans)
-    seen: dict[bytes, int] = {}
-    return np.array([seen.setdefault(key, len(seen)) for key in keys], dtype=np.int64)
 
 
 def _imbalance(Y: np.ndarray) -> dict[str, float]:

@@ -4,8 +4,6 @@ import numpy as np
 from scipy import sparse
 
 from mlrepro.datasets.dataset import Dataset
-from mlrepro.datasets.identifiers import identifier_features
-from mlrepro.datasets.statistics import duplicate_groups
 from mlrepro.datasets.words import listed
 
 
@@ -28,9 +26,9 @@ def cautions(data: Dataset) -> list[str]:
     """Return the reader's notes, then a sentence for each hazard that the data has."""
     rows, per_row, per_label = len(data.Y), data.Y.sum(axis=1), data.Y.sum(axis=0)
     counts = {
-        "Rows that duplicate the features of another, and flatter the scores if a split parts "
-        "them": rows - 1 - duplicate_groups(data.X).max(),
-        "Rows with no label, which score 0 in example F1": (per_row == 0).sum(),
+        "Rows with no label, which score 0 in example F1 and have no ranking to judge": (
+            per_row == 0
+        ).sum(),
         "Missing values of features, which are filled in from the training rows": np.isnan(
             data.X.data if sparse.issparse(data.X) else data.X
         ).sum(),
@@ -43,7 +41,6 @@ def cautions(data: Dataset) -> list[str]:
         "Labels with under five rows, too few to judge a method by": _where(
             (per_label > 0) & (per_label < min(5, rows)), data.label_names
         ),
-        "Features that look like identifiers (see --ignore)": identifier_features(data),
     }
     found = [f"{what}: {count:,}." for what, count in counts.items() if count]
     found += [f"{what}: {listed(names)}." for what, names in columns.items() if names]

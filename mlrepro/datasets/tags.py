@@ -23,7 +23,7 @@ _MISSING = {"?", "-", "na", "n/a", "nan", "null", "#n/a", "<na>", "\\n", "[nan]"
 def read_tags(
     table: Table, column: int, separator: str | None, names: list[str] | None = None
 ) -> tuple[np.ndarray, list[str], str]:
-    """Make a label of each tag or, if given, of each of ``names``. Also return the separator."""
+    """Make a label of each tag, after any that ``names`` has. Also return the separator."""
     cells, texts = _Cells(table, column), table.text(column)
     lists = {cell: cells.parsed(cell) for cell in dict.fromkeys(texts)}
     typed = [cell for cell, items in lists.items() if items is None]
@@ -47,16 +47,12 @@ def read_tags(
 
     keys = {tag: fold(tag) for tag in dict.fromkeys(chain.from_iterable(tags.values()))}
     found = distinct_words(list(keys))
-    if not (names := names or found):
+    known = set(map(fold, names or ()))
+    if not (names := [*(names or ()), *(tag for tag in found if fold(tag) not in known)]):
         raise ValueError(f"column {table.names[column]!r} holds no tag")
     limits.check_shape(len(texts), labels=len(names))
     position = {fold(name): k for k, name in enumerate(names)}
-    if unknown := [tag for tag in found if fold(tag) not in position]:
-        table.notes.append(f"Tags that no training row has are left out: {listed(unknown)}.")
-    columns = {
-        cell: [position[keys[tag]] for tag in items if keys[tag] in position]
-        for cell, items in tags.items()
-    }
+    columns = {cell: [position[keys[tag]] for tag in items] for cell, items in tags.items()}
     Y = np.zeros((len(texts), len(names)), dtype=np.int64)
     for row, cell in enumerate(texts):
         Y[row, columns[cell]] = 1

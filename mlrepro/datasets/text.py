@@ -57,3 +57,8 @@ def with_terms(
         names += [prefix + term for term in counter.get_feature_names_out()]
     limits.check_shape(features=len(names))
     return tidy(sparse.hstack(blocks, format="csr")), names, spans
+
+
+def cells_of(table: Table, columns: list[int]) -> np.ndarray | None:
+    """The texts themselves, with a row for each row; None if there is no column."""
+    return np.array([table.text(j) for j in columns], dtype=object).T if columns else None

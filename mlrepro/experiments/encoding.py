@@ -3,6 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import ColumnTransformer
@@ -32,6 +33,41 @@ class TermWeights(TransformerMixin, BaseEstimator):
         return self.tfidf_.transform(X[:, self.kept_])
 
 
+class RawText(TransformerMixin, BaseEstimator):
+    """Hands the texts as they are to an estimator that has a vectoriser of its own.
+
+    It gives a table if the estimator picks columns by their `names`, and else one text for a row.
+    """
+
+    def __init__(self, names: list[str] | None) -> None:
+        self.names = names
+
+    def fit(self, texts: np.ndarray, y: Any = None) -> Self:
+        return self
+
+    def transform(self, texts: np.ndarray) -> Any:
+        if self.names:
+            return pd.DataFrame(texts, columns=self.names)
+        return np.array(["\n".join(row) for row in texts], dtype=object)
+
+
+def raw_input_of(encoder: Any, data: Dataset) -> Matrix:
+    return data.texts if isinstance(encoder, RawText) else data.X
+
+
+def encoder_for(estimator: Any, data: Dataset, encoder: Any) -> Any:
+    """`encoder`, unless the estimator reads text by itself."""
+    parts = [estimator, *estimator.get_params().values()]
+    if not any(hasattr(part, "build_analyzer") for part in parts):
+        return encoder
+    if data.texts is None:
+        raise ValueError(
+            f"A method has a text vectoriser, but {data.name!r} has no text. Name the column with "
+            "--text, or drop the vectoriser."
+        )
+    return RawText(list(data.text) * any(isinstance(part, ColumnTransformer) for part in parts))
+
+
 def make_encoder(data: Dataset) -> ColumnTransformer:
     """Fill gaps with the mean, give each category a 0/1 column, and weight the terms of texts.
 
@@ -44,7 +80,7 @@ def make_encoder(data: Dataset) -> ColumnTransformer:
     one_hot = make_pipeline(FunctionTransformer(dense), OneHotEncoder(handle_unknown="ignore"))
     return ColumnTransformer(
         [
-            ("numbers", numbers, np.flatnonzero(~coded)),
+            ("numbers", numbers, np.setdiff1d(np.flatnonzero(~coded), data.counters)),
             ("categories", one_hot, np.flatnonzero(coded)),
             *(
                 (f"text {k}", TermWeights(), slice(span.start, span.stop))
@@ -85,12 +121,12 @@ def encoded_width(data: Dataset) -> int:
 
 def needs_encoding(data: Dataset) -> bool:
     values = data.X.data if sparse.issparse(data.X) else data.X
-    return bool(data.text or np.isnan(values).any() or coded_columns(data).any())
+    return bool(data.text or data.counters or np.isnan(values).any() or coded_columns(data).any())
 
 
 def coded_columns(data: Dataset) -> np.ndarray:
-    """The nominal columns that are not 0/1 already."""
+    """The nominal columns that are not 0/1 already. A missing value is a third category."""
     entries = sparse.coo_array(data.X[:, data.nominal])
-    other = ~np.isin(entries.data, (0, 1)) & ~np.isnan(entries.data)
+    other = ~np.isin(entries.data, (0, 1))
     columns = np.flatnonzero(data.nominal)[entries.coords[1][other]]
     return np.isin(np.arange(data.X.shape[1]), columns)

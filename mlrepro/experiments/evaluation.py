@@ -3,6 +3,7 @@
 import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,8 @@ from typing import Any
 import numpy as np
 from sklearn.exceptions import FitFailedWarning
 
+from mlrepro.copies import copy_groups, duplicate_groups
+from mlrepro.datasets import Dataset
 from mlrepro.datasets.label_columns import Labels
 from mlrepro.experiments.costs import announce_long_fits
 from mlrepro.experiments.encoding import make_encoder, needs_encoding
@@ -24,13 +27,14 @@ from mlrepro.experiments.inputs import (
     with_test,
 )
 from mlrepro.experiments.jobs import Job, Task, benchmark_seed, format_setting
+from mlrepro.experiments.methods import with_published_rules
 from mlrepro.experiments.model import on_empty_predictions
 from mlrepro.experiments.outcome import Evaluation, Request
-from mlrepro.experiments.reports import check_reports, render_report, write_reports
+from mlrepro.experiments.reports import check_reports, write_reports
 from mlrepro.experiments.runner import Run, count_cores, run_tasks
 from mlrepro.experiments.splits import SEED, Split, make_splits
 from mlrepro.experiments.tuning import edges_reached
-from mlrepro.models.base import gives_scores
+from mlrepro.files import only_run_in
 from mlrepro.report.text import listed
 
 DEFAULT_METHODS = ("mlbtc", "cfdl", "mlknn", "br", "blend")
@@ -41,13 +45,14 @@ def evaluate(
     labels: Labels = None,
     *,
     methods: Any = DEFAULT_METHODS,
-    protocol: Any = "kfold",
+    protocol: Any = None,
     splits: int | None = None,
     test_share: float = 0.2,
     test: Source | None = None,
     tune: str | None = None,
     metric: str | None = None,
-    skip_empty_rows: bool = False,
+    skip_empty_rows: bool | None = None,
+    as_published: bool = False,
     seed: int = SEED,
     n_jobs: int | None = None,
     scheduler: str | None = None,
@@ -68,7 +73,8 @@ def evaluate(
         Each is a key of `METHODS`, a `Method`, a scikit-learn classifier or pipeline (which gets
         no scaling), or "module:name" to import either.
     protocol : str, scikit-learn splitter, or list of (train rows, test rows)
-        "kfold", "stratified", "grouped", "holdout" or "standard".
+        "kfold", "stratified", "grouped", "holdout" or "standard". By default, shuffled folds that
+        keep the copies of a row together.
     splits, test_share : int and float
         The number of folds (5) or hold-outs (10), and the share of the rows in a hold-out.
     test : path or Dataset, optional
@@ -78,9 +84,11 @@ def evaluate(
     metric : str, optional
         What tuning and the cut of "blend" serve, and the reports open with. By default that is
         micro F1, but tuning serves the mean of subset accuracy and example, micro and macro F1.
-    skip_empty_rows : bool
-        Leave rows with no label out of the ranking metrics. Otherwise they score 1 in average
-        precision, whatever is predicted.
+    skip_empty_rows : bool, optional
+        False keeps rows with no label in the ranking metrics, as `as_published` does.
+    as_published : bool
+        Follow the conventions of the papers and of our studies, which the manual lists. A
+        benchmark's name then gives the stored rows.
     seed : int
         Of the splits, and of every `random_state` that is None.
     n_jobs, scheduler : int and str, optional
@@ -103,13 +111,13 @@ def evaluate(
     >>> found.table("micro_f1").round(2)
     method   mlknn  prior
     dataset
-    yeast     0.64   0.48
+    yeast     0.64   0.57
     """
     by_name = named_methods(methods)
     check_tuning(by_name.values(), tune, metric)
     cores, folder = count_cores(1 if n_jobs is None else n_jobs), out and Path(out).expanduser()
     sources: list[Any] = list(data) if isinstance(data, list | tuple) else [data]
-    if test is not None and (protocol != "kfold" or splits is not None):
+    if test is not None and (protocol not in (None, "kfold") or splits is not None):
         raise ValueError("With --test there is one split, so leave out --protocol and --splits.")
     if test is not None and len(sources) > 1:
         raise ValueError("--test goes with one data set, and not with several.")
@@ -121,65 +129,70 @@ def evaluate(
     if test is not None:
         inputs = {name: with_test(given, test, options) for name, given in inputs.items()}
         protocol = "standard"
+    if as_published and protocol is None:
+        protocol = "kfold"
     if hasattr(protocol, "__next__"):  # a generator must last for every set
         protocol = list(protocol)
     parts: dict[str, list[Split]] = {}
     for name, given in inputs.items():
         parts[name], description = make_splits(given.data, protocol, splits, test_share, seed)
         description = given.test_in_words or description
+    for name, given in inputs.items():
+        notes = given.notes + on_copies(given.data, parts[name], is_default=protocol is None)
+        inputs[name] = replace(given, notes=notes)
     notes = [
         note for given in inputs.values() for note in given.introduce(verbose, len(inputs) > 1)
     ]
 
-    tasks, refused = _plan(inputs, by_name, parts, tune, metric, seed, skip_empty_rows)
+    request = Request(inputs, by_name, tune, metric, seed)
+    skips = not as_published if skip_empty_rows is None else skip_empty_rows
+    tasks, refused = _plan(request, parts, as_published, skip_empty_rows=skips)
     for name, given in inputs.items() if verbose else ():
         planned = {job.method: by_name[job.method].method for job in tasks if job.dataset == name}
-        rows = [len(train) for train, _ in parts[name]]
-        announce_long_fits(given.data, planned, rows, tune)
-    run = run_tasks(
-        tasks,
-        folder / "fits" if folder else None,
-        cores=cores,
-        scheduler=scheduler,
-        resume_own_code=resume,
-        title="fits" if verbose else None,
-    )
-    run.failures |= refused
-    later = notes_on_run(run, by_name, tune) + on_idle_methods(run, inputs)
-    later += on_empty_rows(inputs, skip_empty_rows)
-    if verbose:
-        print(*(f"Note: {note}\n" for note in later), sep="", end="")
-    elif run.failures:
-        warnings.warn(later[0], FitFailedWarning, stacklevel=2)
+        announce_long_fits(given.data, planned, [len(train) for train, _ in parts[name]], tune)
+    with only_run_in(folder / "fits") if folder else nullcontext():
+        if folder:  # again, as another run may have ended meanwhile
+            check_reports(folder, overwrite, [*sources, test], [*inputs, *by_name])
+        run = run_tasks(
+            tasks,
+            folder / "fits" if folder else None,
+            cores=cores,
+            scheduler=scheduler,
+            resume_own_code=resume,
+            title="fits" if verbose else None,
+        )
+        run.failures |= refused
+        later = notes_on_run(run, by_name, tune) + on_idle_methods(run, inputs)
+        if verbose:
+            print(*(f"Note: {note}\n" for note in later), sep="", end="")
+        elif run.failures:
+            warnings.warn(later[0], FitFailedWarning, stacklevel=2)
 
-    request = Request(inputs, by_name, tune, metric, seed)
-    found = Evaluation.of(run, request, trained_on, parts, description, notes + later)
-    if folder:
-        reports = found.results.round(6), found.to_latex(), render_report(found)
-        write_reports(folder, *reports, unfinished=[*inputs, *by_name] if run.failures else None)
+        found = Evaluation.of(run, request, trained_on, parts, description, notes + later)
+        if folder:
+            write_reports(folder, found, run.how_to_resume)
     return found
 
 
 def _plan(
-    inputs: Mapping[str, Input],
-    by_name: Mapping[str, NamedMethod],
-    parts: Mapping[str, list[Split]],
-    tune: str | None,
-    metric: str | None,
-    seed: int,
-    skip_empty_rows: bool,
+    request: Request, parts: Mapping[str, list[Split]], as_published: bool, **options: Any
 ) -> tuple[dict[Job, Task], dict[Job, str]]:
     """The task of each job; and, among several sets, the jobs that are too large to try."""
+    inputs, methods, tune, metric, seed = request
     tasks: dict[Job, Task] = {}
     refused: dict[Job, str] = {}
     for name, given in inputs.items():
-        data, is_benchmark = given.data, given.is_benchmark
-        encoder = make_encoder(data) if not is_benchmark and needs_encoding(data) else None
-        for named in by_name.values():
+        data, as_stored = given.data, given.is_benchmark and as_published
+        encoder = make_encoder(data) if not as_stored and needs_encoding(data) else None
+        for named in methods.values():
             procedure = named.procedure(data, encoder, tune, metric)
-            procedure = replace(procedure, skip_empty_rows=skip_empty_rows, explains=True)
+            procedure = replace(procedure, as_published=as_published, explains=True, **options)
+            if as_published:
+                procedure = replace(procedure, estimator=with_published_rules(procedure.estimator))
             searched = {"search": tune} if procedure.grid else {}
-            setting = format_setting(searched | named.serving(metric))
+            setting = format_setting(
+                searched | (named.serving(metric) if named.name != BASELINE else {})
+            )
             jobs = [Job(name, named.name, split, setting) for split in range(len(parts[name]))]
             try:
                 named.check_size(data)
@@ -189,7 +202,7 @@ def _plan(
                 refused |= dict.fromkeys(jobs, str(error))
                 continue
             for job, split in zip(jobs, parts[name], strict=True):
-                own_seed = benchmark_seed(given.source, job.split, seed) if is_benchmark else seed
+                own_seed = benchmark_seed(given.source, job.split, seed) if as_stored else seed
                 tasks[job] = Task(procedure, data, split, own_seed)
     return tasks, refused
 
@@ -204,23 +217,28 @@ def notes_on_run(run: Run, by_name: Mapping[str, NamedMethod], tune: str | None)
     notes += [run.how_to_resume] if failed and run.how_to_resume else []
     warned = ((job.method, text) for job, done in run.results.items() for text in done.warnings)
     notes += [f"{method} warned: {text}" for method, text in dict.fromkeys(warned)]
-    if blind := [
-        name for name, method, _ in by_name.values() if not gives_scores(method.estimator)
-    ]:
+    scored = {job.method for job, done in run.results.items() if "coverage" in done.columns}
+    if blind := dict.fromkeys(job.method for job in run.results if job.method not in scored):
         notes.append(f"No scores, and so no ranking metrics, come from {listed(blind)}.")
     return notes + (_on_tuning(run, by_name) if tune else [])
 
 
-def on_empty_rows(inputs: Mapping[str, Input], are_skipped: bool) -> list[str]:
-    shares = {name: given.data.empty_share for name, given in inputs.items()}
-    where = [f"{share:.1%} of {name}" for name, share in shares.items() if share]
-    fate = (
-        "They are left out of the ranking metrics."
-        if are_skipped
-        else "Each scores 1 in average precision, whatever is predicted; --skip-empty-rows leaves "
-        "them out of the ranking metrics."
-    )
-    return [f"Rows with no label are {listed(where)}. {fate}"] if where else []
+def on_copies(data: Dataset, splits: list[Split], is_default: bool) -> list[str]:
+    """What was assumed of the rows that repeat others."""
+    rows, groups = len(data.Y), copy_groups(data.X)
+    if not is_default:
+        parted = sum(np.isin(groups[test], groups[train]).sum() for train, test in splits)
+        tested = sum(len(test) for _, test in splits)
+        said = f"In the splits that you chose, {parted:,} of {tested:,} test rows are copies of"
+        return [f"{said} a training row, which flatters the scores."] if parted else []
+    copies = rows - 1 - groups.max()
+    counts = {
+        "Rows that were taken for copies of another, and kept in its fold": copies,
+        "Rows that repeat another, as few values make likely, and were taken for separate cases": (
+            groups.max() - duplicate_groups(data.X).max()
+        ),
+    }
+    return [f"{what}: {count:,}." for what, count in counts.items() if count]
 
 
 def on_idle_methods(run: Run, inputs: Mapping[str, Input]) -> list[str]:

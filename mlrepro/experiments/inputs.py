@@ -27,12 +27,12 @@ from mlrepro.datasets.benchmarks import is_benchmark
 from mlrepro.datasets.dataset import with_test_half
 from mlrepro.datasets.label_columns import Labels
 from mlrepro.datasets.summary import cautions, what_was_read
-from mlrepro.experiments.encoding import coded_columns, encoded_width
+from mlrepro.experiments.encoding import coded_columns, encoded_width, encoder_for
 from mlrepro.experiments.methods import METHODS, Method
 from mlrepro.experiments.procedure import Procedure
 from mlrepro.experiments.tuning import DEFAULT_METRICS, SEARCHES
 from mlrepro.metrics import RANKING_METRICS, SET_METRICS, check_metric
-from mlrepro.models.base import gives_scores
+from mlrepro.models.answers import gives_scores
 from mlrepro.models.scaling import SCALINGS
 
 Source: TypeAlias = str | Path | Dataset
@@ -123,7 +123,8 @@ def read_second(train: Dataset, source: Source, labelled: bool, options: dict[st
     if not isinstance(source, Dataset):
         raise ValueError(f"New rows are a path or a Dataset; not {type(source).__name__}.")
     same = (source.feature_names, source.categories) == (train.feature_names, train.categories)
-    if not same or (labelled and source.label_names != train.label_names):
+    known = source.label_names[: len(train.label_names)]
+    if not same or (labelled and known != train.label_names):
         raise ValueError(f"{source.name} has other columns than {train.name}; use read_like.")
     return source
 
@@ -137,10 +138,6 @@ def with_test(given: Input, source: Source, options: dict[str, Any]) -> Input:
         note = "The test file is the training file, so its own two halves are the split."
         return replace(given, notes=[*given.notes, note])
     notes = given.notes + [f"In {test.name!r}: {note}" for note in test.notes]
-    if twins := np.isin(groups[cut:], groups[:cut]).sum():
-        notes.append(f"Test rows that duplicate the features of a training row: {twins:,}.")
-    if twins == len(test.Y):
-        notes.append("Every test row is a training row, so the scores say nothing of new rows.")
     in_words = f"one test on the {len(test.Y):,} rows of {test.name!r}"
     return replace(given, data=data, notes=notes, test_in_words=in_words)
 
@@ -153,7 +150,7 @@ class NamedMethod(NamedTuple):
     flag: str | None
 
     def serving(self, metric: str | None) -> dict[str, Any]:
-        """The parameter by which a named method's cut follows `metric`, if it has one."""
+        """The parameter by which a named method's prediction follows `metric`, if it has one."""
         follows = self.flag in METHODS and "metric" in self.method.estimator.get_params()
         return {"metric": metric} if follows and metric in SET_METRICS else {}
 
@@ -161,7 +158,7 @@ class NamedMethod(NamedTuple):
         self, data: Dataset, encoder: Any, tune: str | None, metric: str | None
     ) -> Procedure:
         estimator = clone(self.method.estimator).set_params(**self.serving(metric))
-        plain = Procedure(estimator, self.method.scaling, encoder)
+        plain = Procedure(estimator, self.method.scaling, encoder_for(estimator, data, encoder))
         if not (tune and self.method.grid):
             return plain
         if self.method.when_tuned:
@@ -249,7 +246,7 @@ def _imported(flag: str) -> Any:
     try:
         found = pkgutil.resolve_name(flag)
         return found() if isinstance(found, type) else found
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise ValueError(f"Cannot load {flag}: {type(error).__name__}: {error}") from error
 
 

@@ -88,6 +88,16 @@ def seeded(estimator: Any, seed: int, /, **parameters: Any) -> Any:
     return model.set_params(**dict.fromkeys(unseeded, seed))
 
 
+def with_published_rules(estimator: Any) -> Any:
+    """A copy, with none of the safeguards that the papers' experiments lack."""
+    rules: dict[str, Any] = {"twin_correlation": 1, "copies_together": False}
+    rules |= {"metric": None} if isinstance(estimator, Prior) else {}
+    names = {name: name.rpartition("__")[2] for name in estimator.get_params()}
+    return clone(estimator).set_params(
+        **{n: rules[end] for n, end in names.items() if end in rules}
+    )
+
+
 def _powers(base: float, first: int, last: int) -> list[float]:
     return [float(base) ** exponent for exponent in range(first, last + 1)]
 
@@ -183,8 +193,8 @@ METHODS = {
     ),
     "prior": Method(
         "Prior",
-        Prior(),
+        Prior("micro_f1"),
         "none",
-        about="The baseline. It ignores the features, and predicts the labels that most rows have.",
+        about="The baseline. It ignores the features, and makes the guess that suits each metric.",
     ),
 }

@@ -10,10 +10,9 @@ import numpy as np
 import pandas as pd
 
 from mlrepro.datasets import Dataset
-from mlrepro.datasets.identifiers import identifier_features
 from mlrepro.datasets.label_columns import Labels
 from mlrepro.experiments.costs import announce_long_fits
-from mlrepro.experiments.encoding import encoded_names, make_encoder
+from mlrepro.experiments.encoding import encoded_names, make_encoder, raw_input_of
 from mlrepro.experiments.inputs import (
     NamedMethod,
     Source,
@@ -26,13 +25,16 @@ from mlrepro.experiments.jobs import format_setting
 from mlrepro.experiments.methods import METHODS
 from mlrepro.experiments.procedure import first_lines, recorded_warnings
 from mlrepro.experiments.splits import SEED
-from mlrepro.files import check_free, write_csv
-from mlrepro.labels import as_label_matrix
-from mlrepro.models.base import gives_scores, label_scores
+from mlrepro.files import as_csv, check_free, write_atomically
+from mlrepro.models.answers import (
+    checked_scores,
+    constants_at_the_ends,
+    predicted_labels,
+)
 
 __all__ = ["Model", "fit", "predict"]
 
-DEFAULT_METHOD = "br"
+DEFAULT_METHOD = "blend"
 NEARLY_ALL = 0.9
 
 
@@ -76,6 +78,7 @@ class Model:
     layout: Dataset
     empty_share: float
     notes: list[str]
+    label_frequencies: np.ndarray | None = None
 
     @property
     def label_names(self) -> list[str]:
@@ -113,7 +116,7 @@ def fit(
     r"""Fit a method on all of ``train``, and return it for `predict` to use any number of times.
 
     ``labels`` and ``options`` are those of ``read_dataset``, and ``method``, ``tune`` and
-    ``metric`` those of ``evaluate``. The default method is "br"; we advise "blend".
+    ``metric`` those of ``evaluate``. The default method is "blend".
 
     Examples
     --------
@@ -143,23 +146,38 @@ def _fit(
 ) -> Model:
     named.check_size(data)
     if verbose:
+        print(f"Fitting {named.name} on {len(data.Y):,} rows.", flush=True)
         announce_long_fits(data, {named.name: named.method}, [len(data.Y)], tune)
     procedure = named.procedure(data, make_encoder(data), tune, metric)
     if named.flag in METHODS and "verbose" in procedure.estimator.get_params():
         procedure.estimator.set_params(verbose=verbose)
-    fitted = procedure.fit(data.X, data.Y, seed)
+    fitted = procedure.fit(raw_input_of(procedure.encoder, data).copy(), data.Y, seed)
     notes = [f"{named.name} warned: {text}" for text in first_lines(fitted.warnings)]
     if tune:
         chosen = format_setting(fitted.chosen) or "nothing, for want of a grid"
         notes.append(f"Tuning chose {chosen}.")
     if verbose:
         print(*(f"Note: {note}\n" for note in notes), sep="", end="")
-    carried: dict[str, list[str]] = {n: [] for n in (*data.identifiers, *identifier_features(data))}
+    carried: dict[str, list[str]] = {name: [] for name in data.identifiers}
     layout = replace(
-        data, X=data.X[:0].copy(), Y=data.Y[:0].copy(), identifiers=carried, test_rows=None
+        data,
+        X=data.X[:0].copy(),
+        Y=data.Y[:0].copy(),
+        identifiers=carried,
+        test_rows=None,
+        texts=None,
     )
-    names = encoded_names(fitted.prepare, data)
-    return Model(named.name, fitted.model, fitted.prepare, names, layout, data.empty_share, notes)
+    names, frequencies = encoded_names(fitted.prepare, data), data.Y.mean(axis=0)
+    return Model(
+        named.name,
+        fitted.model,
+        fitted.prepare,
+        names,
+        layout,
+        data.empty_share,
+        notes,
+        frequencies,
+    )
 
 
 def predict(
@@ -179,7 +197,7 @@ def predict(
     r"""Label the rows of ``new``, matching its columns by name to those of ``train``.
 
     ``train`` is what `fit` returned; or data, which is then fitted with the arguments that `fit`
-    takes. The default method is "br"; we advise "blend".
+    takes. The default method is "blend".
 
     The table has the identifier and text columns of ``new``, the ``row`` number from 1, the
     ``predicted`` labels as text, a 0/1 column for each label, and a ``score:`` column for each. If
@@ -209,19 +227,20 @@ def predict(
         unknown = read_second(given.data, new, False, options)  # before the fit, which may be long
         replace(given, notes=given.notes + _notes_on(unknown)).introduce(verbose)
         model = _fit(named, given.data, tune, metric, seed, verbose)
-        hint = f"The method is {DEFAULT_METHOD}, the default; --method blend usually scores better."
-        notes = [hint] if method is None else []
+        notes = []
 
     with recorded_warnings() as caught:
-        X = model.prepare.transform(unknown.X)
-        Y = as_label_matrix(model.estimator.predict(X), "The prediction")
-        scores = label_scores(model.estimator, X) if gives_scores(model.estimator) else None
+        X, q = model.prepare.transform(raw_input_of(model.prepare, unknown)), len(model.label_names)
+        Y, scores = predicted_labels(model.estimator, X, q), checked_scores(model.estimator, X, q)
+    are_margins = not hasattr(model.estimator, "predict_proba")
+    if scores is not None and are_margins and model.label_frequencies is not None:
+        scores = constants_at_the_ends(scores, model.label_frequencies)
     notes += [f"{model.method} warned: {text}" for text in first_lines(caught)]
     if verbose:
         print(*(f"Note: {note}\n" for note in notes), sep="", end="")
     table = _as_table(unknown, model.label_names, Y, scores)
-    for path in files:
-        write_csv(path, table.round(6))
+    check_free(files, overwrite)  # again, as another run may have written it meanwhile
+    write_atomically({path: as_csv(table.round(6)) for path in files})
     for text in on_empty_predictions(model.method, Y.sum(axis=1), model.empty_share):
         warnings.warn(text, stacklevel=2)
     return table
@@ -257,9 +276,8 @@ def on_empty_predictions(method: str, per_row: np.ndarray, empty_share: float) -
     empty = np.count_nonzero(per_row == 0)
     if empty < NEARLY_ALL * len(per_row) or empty <= empty_share * len(per_row):
         return []
-    remedy = "" if method == "blend" else "--method blend learns its own cut. "
+    remedy = "" if method == "blend" else " The method blend learns a cut that suits rare labels."
     return [
         f"{method} gave no label to {empty:,} of {len(per_row):,} rows, while "
-        f"{1 - empty_share:.0%} of the labelled rows have one. {remedy}If a column of text was "
-        "left out, name it with --text."
+        f"{1 - empty_share:.0%} of the labelled rows have one.{remedy}"
     ]

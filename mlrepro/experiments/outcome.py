@@ -157,13 +157,18 @@ class Evaluation:
     ) -> Ranking:
         """Mean ranks over the sets, with the tests of Friedman, Nemenyi and Bonferroni–Dunn.
 
-        It ranks those of `methods` (by default, all) that have every cell. The `control` is by
-        default the first of them; choose it before you see the results.
+        It ranks those of `methods` that have every cell. By default that is all but the prior,
+        whose last place would pass for a difference between the others; it joins as the `control`,
+        or if one method would be left. The `control` is by default the first of them. Choose it
+        before you see the results.
         """
         table = self.table(metric)
         if unknown := [name for name in methods or () if name not in table]:
             raise ValueError(f"There is no method {unknown[0]!r} here, only {', '.join(table)}.")
         higher_is_better = (metric or self.metric) not in LOWER_IS_BETTER
+        learners = table.drop(columns=BASELINE)
+        if control != BASELINE and learners.dropna(axis=1).shape[1] > 1:
+            methods = methods or list(learners)
         return Ranking.of(table[list(methods or table)], higher_is_better, control)
 
     def plot_ranks(
@@ -195,7 +200,9 @@ class Evaluation:
             self.table(metric, s).rename(columns=self.titles) for s in ("mean", "std")
         )
         about = METRICS[metric or self.metric]
-        return latex_table(mean, deviation, not about.lower_is_better, digits, about.title)
+        can_rank = len(mean) > 1 and mean.dropna(axis=1).shape[1] > 1
+        ranked = self.ranks(metric).renamed(self.titles).mean_ranks if can_rank else None
+        return latex_table(mean, deviation, not about.lower_is_better, digits, about.title, ranked)
 
     def __repr__(self) -> str:
         return f"{self.protocol}\n{self.summary().to_string()}"

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -12,18 +13,24 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
-from sklearn.utils import get_tags
 
 from mlrepro.arrays import Matrix, dense
+from mlrepro.copies import copy_groups
 from mlrepro.datasets import Dataset, limits
-from mlrepro.experiments.encoding import encoded_names
+from mlrepro.experiments.encoding import RawText, encoded_names, raw_input_of
 from mlrepro.experiments.jobs import Result, format_setting
 from mlrepro.experiments.methods import Grid, seeded
-from mlrepro.experiments.splits import Split
+from mlrepro.experiments.splits import Split, tuning_split
 from mlrepro.experiments.tuning import DEFAULT_METRICS, tune
-from mlrepro.metrics import count, score_counts, score_ranking
-from mlrepro.models import Scaler
-from mlrepro.models.base import gives_scores, rounded_scores
+from mlrepro.metrics import LOWER_IS_BETTER, count, score_all, score_counts, score_ranking
+from mlrepro.models import Prior, Scaler
+from mlrepro.models.answers import (
+    checked_scores,
+    constants_at_the_ends,
+    predicted_labels,
+    rounded,
+    takes_sparse,
+)
 
 MOST_REASONS = 6
 
@@ -45,6 +52,7 @@ class Procedure:
     `encoder` makes raw features usable. A `grid` is tuned by `search`, for the mean of `metrics`.
     `wrap` puts the whole pipeline inside another estimator, and `inspect` adds columns to a row.
     If it `explains`, a result keeps the strongest weights of a model that can name them.
+    `as_published` tunes with no regard for copies, and ranks the scores as the model gives them.
     """
 
     estimator: Any
@@ -53,22 +61,26 @@ class Procedure:
     grid: Grid = field(default_factory=dict)
     search: str = "sweep"
     metrics: Sequence[str] = DEFAULT_METRICS
-    skip_empty_rows: bool = False
+    skip_empty_rows: bool = True
+    as_published: bool = False
     wrap: Callable[[Any], Any] | None = None
     inspect: Callable[[Fitted, Dataset, Split], dict[str, Any]] | None = None
     explains: bool = False
 
     def __call__(self, data: Dataset, split: Split, seed: int) -> Result:
         """Fit on the training rows, and measure every metric on the test rows."""
-        (train, test), start = split, time.process_time()
-        fitted = self.fit(data.X[train], data.Y[train], seed)
+        (train, test), X, start = split, raw_input_of(self.encoder, data), time.process_time()
+        fitted = self.fit(X[train], data.Y[train], seed)
         with recorded_warnings() as later:
-            X, Y = fitted.prepare.transform(data.X[test]), data.Y[test]
-            counts = count(Y, fitted.model.predict(X))
+            X_test = fitted.prepare.transform(X[test])
+            labels = predicted_labels(fitted.model, X_test, data.Y.shape[1])
             seconds = time.process_time() - start - fitted.tuning_seconds
-            columns: dict[str, Any] = score_counts(counts)
-            if gives_scores(fitted.model):
-                columns |= score_ranking(Y, rounded_scores(fitted.model, X), self.skip_empty_rows)
+            scores = checked_scores(fitted.model, X_test, data.Y.shape[1])
+        counts = count(data.Y[test], labels)
+        columns: dict[str, Any] = score_counts(counts)
+        if isinstance(prior := fitted.model, Prior) and prior.metric:
+            columns = {k: score_all(data.Y[test], prior.best_for(k, len(test)))[k] for k in columns}
+        columns |= self._ranking(scores, data.Y[test], data.Y[train])
         columns |= {"test_rows": len(test), "seconds": seconds}
         if self.grid:
             columns["chosen"] = format_setting(fitted.chosen)
@@ -88,21 +100,40 @@ class Procedure:
         prepare, model = self._preparation(), seeded(self.estimator, seed)
         start, chosen = time.process_time(), {}
         if self.grid:
+            split = tuning_split(np.arange(len(Y)) if self.as_published else copy_groups(X), seed)
+            merit = partial(self._merit, Y[split[0]], Y[split[1]])
             with recorded_warnings():  # a poor setting that loses the search is no news
-                chosen = tune(prepare, model, self.grid, X, Y, self.search, self.metrics, seed)
+                chosen = tune(prepare, model, self.grid, X, Y, split, self.search, merit, seed)
             model = seeded(model, seed, **chosen)
         tuning_seconds = time.process_time() - start
         if self.wrap:
             prepare, model = FunctionTransformer(), self.wrap(make_pipeline(prepare, model))
         with recorded_warnings() as caught:
-            model.fit(prepare.fit_transform(X), Y)
+            model.fit(prepare.fit_transform(X), Y.copy())
         return Fitted(prepare, model, chosen, tuning_seconds, caught)
 
+    def _merit(self, Y_train: np.ndarray, Y: np.ndarray, model: Any, X: Matrix) -> float:
+        found = score_all(Y, predicted_labels(model, X, Y.shape[1]))
+        if not set(self.metrics) <= set(found):
+            found |= self._ranking(checked_scores(model, X, Y.shape[1]), Y, Y_train)
+        return float(
+            np.mean([-found[m] if m in LOWER_IS_BETTER else found[m] for m in self.metrics])
+        )
+
+    def _ranking(self, scores: np.ndarray | None, Y: np.ndarray, Y_train: np.ndarray) -> dict:
+        if scores is None:
+            return {}
+        if not self.as_published:
+            scores = constants_at_the_ends(scores, Y_train.mean(axis=0))
+        return score_ranking(Y, rounded(scores), self.skip_empty_rows)
+
     def _preparation(self) -> Any:
+        if isinstance(self.encoder, RawText):
+            return self.encoder
         steps = [] if self.encoder is None else [clone(self.encoder)]
         if self.scaling != "none":
             steps.append(Scaler(self.scaling))
-        if not _takes_sparse(self.estimator):
+        if not takes_sparse(self.estimator):
             steps.append(FunctionTransformer(_dense_within_limit))
         return make_pipeline(*steps) if len(steps) > 1 else (*steps, FunctionTransformer())[0]
 
@@ -120,10 +151,6 @@ def _reasons(fitted: Fitted, data: Dataset) -> dict[str, dict[str, dict[str, flo
     }
 
 
-def _takes_sparse(estimator: Any) -> bool:
-    return hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.sparse
-
-
 def _dense_within_limit(X: Matrix) -> np.ndarray:
     if not isinstance(X, np.ndarray):
         limits.check_dense(X.shape[0], X.shape[1], "An estimator whose tags refuse sparse features")
@@ -137,7 +164,10 @@ def recorded_warnings() -> Iterator[list[warnings.WarningMessage]]:
         warnings.simplefilter("always")
         for about_code in (DeprecationWarning, FutureWarning):
             warnings.simplefilter("ignore", about_code)
-        yield caught
+        try:
+            yield caught
+        except SystemExit as stop:  # which would end the command, perhaps with a status of 0
+            raise ValueError(f"The method called sys.exit({stop.code!r}).") from stop
     # scikit-learn's MLP swallows Ctrl-C, and a half-trained one must not pass for a result.
     if any("Training interrupted by user" in str(warning.message) for warning in caught):
         raise KeyboardInterrupt

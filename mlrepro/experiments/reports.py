@@ -14,12 +14,13 @@ from mlrepro import report
 from mlrepro.datasets import describe
 from mlrepro.experiments.inputs import BASELINE
 from mlrepro.experiments.outcome import HEADLINE, Evaluation
-from mlrepro.files import check_free, write_atomically, write_csv
+from mlrepro.files import as_bytes, as_csv, check_free, write_atomically
 from mlrepro.metrics import METRICS, ROW_METRICS, resampled_scores
 from mlrepro.report.text import best_cells, capitalised, listed, with_spread
-from mlrepro.stats import corrected_t_test, holm
+from mlrepro.stats import corrected_t_test, holm, wilcoxon_holm
 
 ALPHA = 0.05
+THE_PRIOR = "the prior, which ignores the features"
 MOST_LABELS = 1000
 REPORTS = ("results.csv", "table.tex", "report.html")
 _UNFINISHED = "fits/unfinished"
@@ -40,51 +41,83 @@ def answer(found: Evaluation) -> Answer:
     if complete.shape[1] < 2:
         sentence = f"Fewer than two methods have a {metric.title} on every set, so none leads."
         return Answer(None, None, [sentence], "")
-    ranking = found.ranks()
+    ranking = found.ranks(methods=list(titles) if len(complete) == 1 else None)
     leader, *others = order = list(ranking.mean_ranks.index)
-    tied = [name for name in order if ranking.mean_ranks[name] == ranking.mean_ranks[leader]]
-    who = (
-        f"{listed(titles[name] for name in tied)} {'leads' if len(tied) == 1 else 'tie for first'}"
-    )
-    if len(complete) > 1:
-        figure = f"a mean rank of {ranking.mean_ranks[leader]:.2f} over {len(complete)} data sets"
-        p_values, test = ranking.nemenyi.loc[leader, others].to_numpy(), "Nemenyi's test"
-    else:
-        figure = f"{complete[leader].iloc[0]:.3f}"
-        p_values, test = _test_on_one_set(found, leader, others)
+    best = next(name for name in order if name != BASELINE)
+    tied = [
+        titles[name] for name in order if ranking.mean_ranks[name] == ranking.mean_ranks[leader]
+    ]
+    figure = f"a mean rank of {ranking.mean_ranks[leader]:.2f} over {len(complete)} data sets"
+    figure = figure if len(complete) > 1 else f"{complete[leader].iloc[0]:.3f}"
+    verb = "leads" if len(tied) == 1 else "tie for first"
+    sentences, close = [f"{listed(tied)} {verb} on {metric.title}, with {figure}."], None
 
-    sentences, close = [f"{who} on {metric.title}, with {figure}."], None
-    if p_values is None:
-        sentences.append(f"One split cannot tell which gaps in {metric.title} are within chance.")
+    if ranking.has_too_few_sets:
+        if len(complete) > 1:
+            sentences.append(
+                f"{len(complete)} sets are too few for a rank test, so each has its own."
+            )
+        close, said = _set_by_set(found, complete, best)
+        sentences += said
     else:
-        close = [name for name, p in zip(others, p_values, strict=True) if p >= ALPHA]
+        close = [name for name in others if ranking.nemenyi.loc[leader, name] >= ALPHA]
         names = listed(titles[name] for name in close) if close else "no other method"
-        sentences.append(f"Within chance of {titles[leader]}, by {test} at {ALPHA:.0%}: {names}.")
-    if leader == BASELINE or BASELINE in (close or ()):
-        sentences.append("So no method is shown to beat the prior, which ignores the features.")
+        sentences.append(f"Within chance of {titles[leader]}, by Nemenyi's test at 5%: {names}.")
+        sign = -1 if metric.lower_is_better else 1
+        pairs = wilcoxon_holm(sign * complete, BASELINE).set_index("second").loc[best]
+        beats = pairs["p_holm"] < ALPHA and pairs["lower"] > pairs["higher"]
+        verdict = "beats" if beats else "is not shown to beat"
+        sentences.append(f"By Wilcoxon's test, {titles[best]} {verdict} {THE_PRIOR}.")
     if ranking.left_out:
         sentences.append(
             f"Left out, as a score is missing: {listed(map(titles.get, ranking.left_out))}."
         )
-    best_learner = next(name for name in order if name != BASELINE)
-    return Answer(leader, close, sentences, _predict_command(found, best_learner))
+    return Answer(leader, close, sentences, _predict_command(found, best))
+
+
+def _set_by_set(
+    found: Evaluation, table: pd.DataFrame, best: str
+) -> tuple[list[str] | None, list[str]]:
+    """The methods that no set tells from its leader, and each set's verdict in words."""
+    titles, ascending = found.titles, METRICS[found.metric].lower_is_better
+    sentences, beaten_on, always_close = [], [], list(table)
+    for name, scores in table.iterrows():
+        leader, *others = scores.sort_values(ascending=ascending, kind="stable").index
+        if not (tested := _test_on_one_set(found, name, leader, others)):
+            title = METRICS[found.metric].title
+            return None, [f"One split cannot tell which gaps in {title} are within chance."]
+        close = [method for method, p in zip(others, tested[0], strict=True) if p >= ALPHA]
+        names = listed(titles[method] for method in close) if close else "no other method"
+        if len(table) > 1:
+            sentences.append(f"On {name}, {titles[leader]} leads with {scores[leader]:.3f}.")
+        sentences.append(f"Within chance of {titles[leader]}, by {tested[1]} at 5%: {names}.")
+        beaten_on += [name] * (BASELINE not in (leader, *close))
+        always_close = [m for m in always_close if m in close or (m == leader and len(table) > 1)]
+    if not beaten_on:
+        sentences.append(f"So no method is shown to beat {THE_PRIOR}.")
+    elif len(table) > 1:
+        sentences.append(f"On {listed(beaten_on)}, the leader beats {THE_PRIOR}.")
+    return [method for method in always_close if method != best or len(table) == 1], sentences
 
 
 def _test_on_one_set(
-    found: Evaluation, leader: str, others: list[str]
-) -> tuple[np.ndarray | None, str]:
-    (splits,) = found.splits.values()
-    if len(splits) > 1:
-        scores = found.results.pivot(index="split", columns="method", values=found.metric)
+    found: Evaluation, name: str, first: str, others: list[str]
+) -> tuple[np.ndarray, str] | None:
+    """The p-value of each of `others` against `first`, and the test's name."""
+    if len(splits := found.splits[name]) > 1:
+        rows = found.results[found.results["dataset"] == name]
+        scores = rows.pivot(index="split", columns="method", values=found.metric)
         share = float(np.mean([len(test) / len(train) for train, test in splits]))
-        p_values = [
-            corrected_t_test((scores[leader] - scores[m]).to_numpy(), share) for m in others
-        ]
+        p_values = [corrected_t_test((scores[first] - scores[m]).to_numpy(), share) for m in others]
         return holm(np.array(p_values)), "a corrected t-test over the splits with Holm's adjustment"
     if found.metric not in ROW_METRICS:
-        return None, ""
-    draws = {job.method: resampled_scores(c, found.metric) for job, c in found.counts.items()}
-    gaps = np.array([draws[leader] - draws[name] for name in others])
+        return None
+    draws = {
+        m: resampled_scores(c, found.metric)
+        for (of, m, *_), c in found.counts.items()
+        if of == name
+    }
+    gaps = np.array([draws[first] - draws[method] for method in others])
     crossing = np.minimum((gaps <= 0).mean(axis=1), (gaps >= 0).mean(axis=1))
     return holm(2 * crossing), "a bootstrap of the test rows with Holm's adjustment"
 
@@ -152,25 +185,22 @@ def check_reports(
     folder: Path, overwrite: bool, inputs: Iterable[object], names: list[str]
 ) -> None:
     """A run in which fits failed is unfinished, so the same call may replace its reports."""
-    marker = folder / _UNFINISHED
-    is_unfinished = marker.is_file() and marker.read_text() == _reports_digest(folder, names)
-    check_free([folder / name for name in REPORTS], overwrite or is_unfinished, inputs)
+    marker, paths = folder / _UNFINISHED, [folder / name for name in REPORTS]
+    digest = _digest(names, (path.read_bytes() for path in paths if path.is_file()))
+    check_free(paths, overwrite or (marker.is_file() and marker.read_text() == digest), inputs)
 
 
-def write_reports(
-    folder: Path, results: pd.DataFrame, latex: str, page: str, unfinished: list[str] | None
-) -> None:
-    """`unfinished` names the sets and methods of a run in which fits failed."""
-    table_path, latex_path, page_path = (folder / name for name in REPORTS)
-    write_csv(table_path, results)
-    write_atomically(latex_path, latex)
-    write_atomically(page_path, page)
-    if unfinished:
-        write_atomically(folder / _UNFINISHED, _reports_digest(folder, unfinished))
-    else:
-        (folder / _UNFINISHED).unlink(missing_ok=True)
+def write_reports(folder: Path, found: Evaluation, how_to_resume: str) -> None:
+    """All of the reports, or none."""
+    texts = as_csv(found.results.round(6)), found.to_latex(), render_report(found)
+    files = {folder / name: text for name, text in zip(REPORTS, texts, strict=True)}
+    digest = _digest([*found.splits, *found.titles], map(as_bytes, texts))
+    try:
+        write_atomically(files | {folder / _UNFINISHED: digest if len(found.failures) else ""})
+    except OSError as error:
+        error.add_note(f"The reports were not written. {how_to_resume}")
+        raise
 
 
-def _reports_digest(folder: Path, names: list[str]) -> str:
-    contents = [(folder / name).read_bytes() for name in REPORTS if (folder / name).is_file()]
+def _digest(names: list[str], contents: Iterable[bytes]) -> str:
     return hashlib.sha256(b"".join([ascii(names).encode(), *contents])).hexdigest()

@@ -74,7 +74,7 @@ class SavedFit(NamedTuple):
 
     def save(self, result: Result) -> None:
         fields = vars(result)
-        write_atomically(self.path, json.dumps(fields | {"checksum": self._checksum(fields)}))
+        write_atomically({self.path: json.dumps(fields | {"checksum": self._checksum(fields)})})
 
     def load(self) -> Result | None:
         """None for a file that is absent, changed or renamed, so that the fit is computed again."""
@@ -109,7 +109,8 @@ def _data_digest(data: Dataset) -> str:
     """A hash of the features and labels, and of their names, which a result may quote."""
     X: Matrix = data.X.tocsr() if sparse.issparse(data.X) else np.asarray(data.X)
     arrays = (X.data, X.indices, X.indptr) if sparse.issparse(X) else [X]
-    return _digest(X.shape, data.Y, data.feature_names, data.label_names, data.categories, *arrays)
+    words = data.feature_names, data.label_names, data.categories, np.asarray(data.texts).tolist()
+    return _digest(X.shape, data.Y, words, *arrays)
 
 
 def _digest(*parts: object) -> str:

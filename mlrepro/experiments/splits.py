@@ -7,7 +7,8 @@ import numpy as np
 from iterstrat.ml_stratifiers import MultilabelStratifiedKFold
 from sklearn.model_selection import GroupKFold, GroupShuffleSplit, KFold, ShuffleSplit
 
-from mlrepro.datasets import Dataset, duplicate_groups
+from mlrepro.copies import copy_groups, duplicate_groups
+from mlrepro.datasets import Dataset
 
 __all__ = ["folds", "holdouts"]
 
@@ -65,6 +66,12 @@ def grouped_holdouts(
     return list(splitter.split(groups, groups=groups))
 
 
+def tuning_split(groups: np.ndarray, seed: int) -> Split:
+    """A held-out quarter of the rows, which parts no group."""
+    ((_, held_out),) = holdouts(groups.max() + 1, repeats=1, test_share=0.25, seed=seed)
+    return np.flatnonzero(~np.isin(groups, held_out)), np.flatnonzero(np.isin(groups, held_out))
+
+
 def stratified_folds(Y: np.ndarray, n_folds: int = N_FOLDS, seed: int = SEED) -> list[Split]:
     """Deal each label's rows evenly over the folds, rarest label first (Sechidis et al. 2011)."""
     if Y.shape[1] == 1:  # the library wants two columns
@@ -86,12 +93,12 @@ def make_splits(
     data: Dataset, protocol: Any, count: int | None, test_share: float, seed: int
 ) -> tuple[list[Split], str]:
     """The splits of a protocol, a splitter or a list of pairs; and what they are in words."""
-    rows = len(data.Y)
-    if count is not None and (protocol == "standard" or not isinstance(protocol, str)):
+    rows, is_own = len(data.Y), not isinstance(protocol, str | None)
+    if count is not None and (is_own or protocol == "standard"):
         raise ValueError("This protocol fixes the number of splits, so leave out --splits.")
-    if not isinstance(protocol, str):
+    if is_own:
         return _own_splits(data, protocol)
-    if protocol not in PROTOCOLS:
+    if protocol not in (None, *PROTOCOLS):
         raise ValueError(f"There is no protocol {protocol!r}; choose from {', '.join(PROTOCOLS)}.")
     if protocol == "standard":
         splits = [standard_split(data)]
@@ -102,16 +109,19 @@ def make_splits(
         splits = holdouts(rows, count, test_share, seed)
     else:
         count = N_FOLDS if count is None else count
-        groups = duplicate_groups(data.X) if protocol == "grouped" else np.arange(rows)
+        grouping = {None: copy_groups, "grouped": duplicate_groups}.get(protocol)
+        groups = grouping(data.X) if grouping else np.arange(rows)
         if not 2 <= count <= (most := groups.max() + 1):
-            raise ValueError(f"Cannot cut {most} rows into {count} folds; change --splits.")
+            raise ValueError(
+                f"Cannot cut {most} different rows into {count} folds; change --splits."
+            )
         if protocol == "stratified":
             splits = stratified_folds(data.Y, count, seed)
-        elif protocol == "grouped":
+        elif protocol == "grouped" or most < rows:
             splits = grouped_folds(groups, count, seed)
         else:
             splits = folds(rows, count, seed)
-    return splits, PROTOCOLS[protocol].format(count=count, share=test_share, seed=seed)
+    return splits, PROTOCOLS[protocol or "kfold"].format(count=count, share=test_share, seed=seed)
 
 
 def _own_splits(data: Dataset, given: Any) -> tuple[list[Split], str]:

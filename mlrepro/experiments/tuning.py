@@ -1,6 +1,7 @@
 """Choosing parameters inside the training rows, in the same way for every method."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from copy import deepcopy
 from functools import cache
 from itertools import product
 from numbers import Real
@@ -12,9 +13,7 @@ from sklearn.base import clone
 from mlrepro.arrays import Matrix
 from mlrepro.experiments.jobs import format_setting
 from mlrepro.experiments.methods import Grid, seeded
-from mlrepro.experiments.splits import holdouts
-from mlrepro.metrics import LOWER_IS_BETTER, RANKING_METRICS, score_all, score_ranking
-from mlrepro.models.base import rounded_scores
+from mlrepro.experiments.splits import Split
 
 #: Unless it is given a metric, tuning maximises the mean of these.
 DEFAULT_METRICS = ("subset_accuracy", "example_f1", "micro_f1", "macro_f1")
@@ -46,12 +45,13 @@ def tune(
     grid: Grid,
     X: Matrix,
     Y: np.ndarray,
-    search: str = "sweep",
-    metrics: Sequence[str] = DEFAULT_METRICS,
-    seed: int = 0,
+    split: Split,
+    search: str,
+    merit: Callable[[Any, Matrix], float],
+    seed: int,
 ) -> dict[str, Any]:
-    """The model's parameters that do best on a held-out quarter of the rows."""
-    ((inner, held_out),) = holdouts(len(Y), repeats=1, test_share=0.25, seed=seed)
+    """The parameters with which the model, fitted on one side of `split`, has most `merit`."""
+    inner, held_out = split
     prepare = clone(prepare)
     X_inner, X_held_out = prepare.fit_transform(X[inner]), prepare.transform(X[held_out])
     # For most estimators a warm start changes the answer: a forest would not even be refitted.
@@ -65,11 +65,8 @@ def tune(
     def quality(**positions: int) -> float:
         setting = setting_at(positions)
         candidate = warm.set_params(**setting) if warm else seeded(model, seed, **setting)
-        candidate.fit(X_inner, Y[inner])
-        scores = score_all(Y[held_out], candidate.predict(X_held_out))
-        if any(metric in RANKING_METRICS for metric in metrics):
-            scores |= score_ranking(Y[held_out], rounded_scores(candidate, X_held_out))
-        return float(np.mean([-scores[m] if m in LOWER_IS_BETTER else scores[m] for m in metrics]))
+        candidate.fit(deepcopy(X_inner), Y[inner])  # a copy, as a model may change its input
+        return merit(candidate, X_held_out)
 
     return setting_at(SEARCHES[search](quality, {name: range(len(grid[name])) for name in grid}))
 

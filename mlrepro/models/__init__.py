@@ -2,7 +2,7 @@
 
 import sys
 
-from mlrepro.models.base import label_scores
+from mlrepro.models.answers import label_scores
 from mlrepro.models.baselines import Forest, Prior, Transformation
 from mlrepro.models.blend import Blend
 from mlrepro.models.cfdl import CFDL

@@ -16,7 +16,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mlrepro.arrays import Matrix, dense
+from mlrepro.arrays import Matrix
 from mlrepro.labels import as_label_matrix
 from mlrepro.metrics import score_all
 from mlrepro.models.parts.matrices import best_storage
@@ -129,43 +129,6 @@ class DecisionClassifier(MultiLabelClassifier):
     def decision_function(self, X: Any) -> np.ndarray:
         """The score of each label, as a dense n×q array; predicted where it reaches `cut`."""
         return self._label_scores(X)
-
-
-def label_scores(model: Any, X: Any) -> np.ndarray:
-    """The n×q scores of any fitted multi-label classifier, in whichever form it gives them.
-
-    Examples
-    --------
-    >>> from sklearn.neighbors import KNeighborsClassifier
-    >>> from mlrepro.models import label_scores
-    >>> model = KNeighborsClassifier(2).fit([[0], [1], [5]], [[1, 0], [1, 1], [0, 1]])
-    >>> label_scores(model, [[0]])
-    array([[1. , 0.5]])
-    """
-    if not hasattr(model, "predict_proba"):
-        scores = dense(model.decision_function(X))
-        return scores.reshape(len(scores), -1)
-    scores = model.predict_proba(X)
-    classes = getattr(model, "classes_", None)
-    if isinstance(scores, list):  # forests and k-NN: one table of classes for each label
-        pairs = zip(scores, model.classes_, strict=True)
-        return np.column_stack([table @ (seen == 1) for table, seen in pairs])
-    scores = dense(scores)
-    # Fitted on one label, scikit-learn answers as a binary classifier does.
-    if isinstance(classes, np.ndarray) and classes.shape in ((1,), (2,)):
-        predicted = dense(model.predict(X))
-        if predicted.size == len(predicted):
-            return (scores[:, -len(classes) :] @ (classes == 1))[:, None]
-    return scores
-
-
-def rounded_scores(model: Any, X: Any) -> np.ndarray:
-    """For ranking: scores that are equal but for their last digits then tie on every machine."""
-    return label_scores(model, X).round(9)
-
-
-def gives_scores(model: Any) -> bool:
-    return hasattr(model, "predict_proba") or hasattr(model, "decision_function")
 
 
 def draw_seeds(random_state: Any, count: int) -> list[int]:

@@ -1,20 +1,30 @@
 """Baselines: scikit-multilearn's problem transformations, a random forest, and the prior."""
 
 import warnings
+from collections import Counter
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import check_random_state
 
 from mlrepro.arrays import Matrix, dense
-from mlrepro.models.base import ProbabilityClassifier, label_scores
+from mlrepro.metrics import SET_METRICS, Counts, score_counts
+from mlrepro.models.answers import label_scores
+from mlrepro.models.base import ProbabilityClassifier
 
 
 class Prior(ProbabilityClassifier):
     """Ignore the features: each label's score is its frequency in training.
+
+    Parameters
+    ----------
+    metric : str, optional
+        Predict what is best for this key of `score_all`: one label set for every row or, for the
+        macro G-mean, coin tosses. By default, predict the labels that half of the rows have.
 
     Examples
     --------
@@ -26,11 +36,42 @@ class Prior(ProbabilityClassifier):
     array([[0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 0]])
     """
 
+    metric: str | None = None  # as in models that were saved before version 0.3.0
+
+    def __init__(self, metric: str | None = None) -> None:
+        self.metric = metric
+
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
-        """The frequencies, which every estimator records, are the whole model."""
+        if self.metric is None:
+            return
+        self._require_choice("metric", SET_METRICS)
+        # The candidates are the k commonest labels for each k, and the commonest label set.
+        n, q = Y.shape
+        place = np.argsort(np.argsort(-self.label_frequencies_, kind="stable"))
+        ((commonest, _),) = Counter(row.tobytes() for row in Y == 1).most_common(1)
+        sets = np.vstack([np.arange(q + 1)[:, None] > place, np.frombuffer(commonest, bool)])
+        sizes, positives, scores = Y.sum(axis=1), Y.sum(axis=0), []
+        for chosen, hits in zip(sets, (sparse.csr_array(Y) @ sets.T).T, strict=True):
+            by_row = np.array([hits, chosen.sum() - hits, sizes - hits])
+            by_label = np.array([positives * chosen, (n - positives) * chosen, positives * ~chosen])
+            scores.append(score_counts(Counts(by_row, by_label)))
+        table = pd.DataFrame(scores).eval("hamming_loss = -hamming_loss")
+        self.label_sets_ = {key: sets[best] for key, best in table.idxmax().items()}
 
     def _scores(self, X: Matrix) -> np.ndarray:
         return np.tile(self.label_frequencies_, (X.shape[0], 1))
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The predicted labels, as a dense n×q array of 0 and 1."""
+        scores = self._label_scores(X)
+        return self.best_for(self.metric, len(scores)) if self.metric else (scores >= self.cut) * 1
+
+    def best_for(self, metric: str, n_rows: int) -> np.ndarray:
+        """What a prior with this `metric` would predict for so many rows."""
+        labels = np.tile(self.label_sets_[metric], (n_rows, 1))
+        if metric == "macro_gmean":  # a constant has either no recall or no specificity
+            labels = np.random.default_rng(0).random(labels.shape) < 0.5
+        return labels.astype(np.int64)
 
 
 class Forest(ProbabilityClassifier):

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
 from mlrepro.arrays import Matrix, tidy
+from mlrepro.copies import copy_groups
 from mlrepro.metrics import SET_METRICS
 from mlrepro.models.base import DecisionClassifier, draw_seeds
 from mlrepro.models.blend_members import KernelMember, LinearMember, TreeMember
@@ -24,9 +25,10 @@ QUIET_SECONDS = 10
 class Blend(DecisionClassifier):
     """A weighted mean of kernel ridge regression, extra trees and CFDL, with a learnt cut.
 
-    Each member scores the training rows as if it had not seen them. Those scores decide how much
-    each member counts, and where to cut. Features need no scaling, as it applies
-    `FeatureWeighting` itself. It uses as many threads as NumPy does; `OMP_NUM_THREADS` limits them.
+    Each member scores the training rows as if it had seen neither them nor their copies. Those
+    scores decide how much each member counts, and where to cut. Features need no scaling, as it
+    applies `FeatureWeighting` itself. It uses as many threads as NumPy does; `OMP_NUM_THREADS`
+    limits them.
 
     Parameters
     ----------
@@ -94,11 +96,11 @@ class Blend(DecisionClassifier):
         if len(Y) == 1:  # every label is constant, but each member needs a row to leave out
             X, Y = X[[0, 0]], Y[[0, 0]]
         self.weighting_ = FeatureWeighting().fit(X)
-        features = self._features(X)
+        features, copies = self._features(X), copy_groups(X)
         seeds = dict(zip(MEMBERS, draw_seeds(self.random_state, len(MEMBERS)), strict=True))
         self.members_: dict[str, Any] = {name: MEMBERS[name]() for name in names}
         unseen = [
-            member.fit(features[name], Y, np.random.default_rng(seeds[name]), watch)
+            member.fit(features[name], Y, copies, np.random.default_rng(seeds[name]), watch)
             for name, member in self.members_.items()
         ]
         self.weights_ = dict(zip(self.members_, _shares(unseen, Y).tolist(), strict=True))

@@ -1,4 +1,8 @@
-"""The blend's three members. Each `fit` returns, for every row, scores from a fit without it."""
+"""The blend's three members.
+
+Each `fit` returns, for every row, scores from a fit without it and without its `copies`, which are
+the rows that have the same number there.
+"""
 
 import warnings
 from collections.abc import Callable, Iterable, Sequence
@@ -6,15 +10,16 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from joblib import Parallel, delayed
+from numpy.random import Generator
 from scipy import linalg, sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import euclidean_distances, manhattan_distances
-from sklearn.model_selection import KFold
 from sklearn.preprocessing import normalize
 from sklearn.tree import ExtraTreeRegressor
 from sklearn.utils import gen_batches
 
 from mlrepro.arrays import Matrix, dense
+from mlrepro.copies import folds_of
 from mlrepro.models.cfdl import CFDL
 from mlrepro.models.parts.parallel import allowed_threads
 
@@ -33,7 +38,9 @@ class KernelMember:
     a column for each of a few random landmarks, and not for every row (Nyström's method).
     """
 
-    def fit(self, X: Matrix, Y: np.ndarray, rng: np.random.Generator, watch: Watch) -> np.ndarray:
+    def fit(
+        self, X: Matrix, Y: np.ndarray, copies: np.ndarray, rng: Generator, watch: Watch
+    ) -> np.ndarray:
         n, self.mean = len(Y), Y.mean(axis=0)
         blocks, T = list(gen_batches(n, BLOCK_ROWS)), Y - self.mean
         is_exact = n <= MOST_EXACT_ROWS
@@ -55,12 +62,16 @@ class KernelMember:
             e, P = linalg.eigh(KtK, K + 1e-4 * np.eye(len(K)), overwrite_a=True, overwrite_b=True)
             PhiT = P.T @ KtT
 
+        group_sizes = np.bincount(copies)[:, None]
+        group_sums = sparse.csr_array((np.ones(n), (copies, np.arange(n)))) @ T
+
         def features(rows: Any) -> np.ndarray:
             return P[rows] * e if is_exact else self._kernel(X[rows]) @ P
 
         def residuals(Phi: np.ndarray, rows: Any, ridge: float) -> np.ndarray:
-            leverage = Phi**2 @ (1 / (e + ridge))
-            return (T[rows] - Phi @ (PhiT / (e + ridge)[:, None])) / (1 - leverage)[:, None]
+            leverage, group = (Phi**2 @ (1 / (e + ridge)))[:, None], copies[rows]
+            from_others = Phi @ (PhiT / (e + ridge)[:, None]) - leverage * group_sums[group]
+            return T[rows] - from_others / (1 - leverage * group_sizes[group])
 
         sample = rng.permutation(n)[:BLOCK_ROWS]
         Phi = features(sample)
@@ -89,12 +100,17 @@ class TreeMember:
     labels. So each tree splits on a few random sums of labels, and its leaves are kept sparse.
     """
 
-    def fit(self, X: Matrix, Y: np.ndarray, rng: np.random.Generator, watch: Watch) -> np.ndarray:
+    def fit(
+        self, X: Matrix, Y: np.ndarray, copies: np.ndarray, rng: Generator, watch: Watch
+    ) -> np.ndarray:
         (n, d), q, labels = X.shape, Y.shape[1], sparse.csr_array(Y, dtype=float)
         X, tried = X.astype(np.float32), max(int(d**0.5), min(d // 3, 50))
 
         def draw() -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
-            seen, unseen = np.split(rng.permutation(n), [min(2 * n // 3, MOST_TREE_ROWS)])
+            turn = np.argsort(rng.permutation(copies.max() + 1))[copies]
+            order = np.argsort(turn, kind="stable")
+            first_unseen = max(1, turn[order[min(2 * n // 3, MOST_TREE_ROWS)]])
+            seen, unseen = np.split(order, [np.count_nonzero(turn < first_unseen)])
             signs = np.eye(q) if q <= TREE_TARGETS else rng.choice([-1, 1], (q, TREE_TARGETS))
             return seen, unseen, signs, int(rng.integers(2**31))
 
@@ -125,8 +141,10 @@ class TreeMember:
 class LinearMember:
     """The mean of three CFDL fits, each of which scores the third of the rows that it lacks."""
 
-    def fit(self, X: Matrix, Y: np.ndarray, rng: np.random.Generator, watch: Watch) -> np.ndarray:
-        folds = list(KFold(min(3, len(Y)), shuffle=True, random_state=rng.integers(2**31)).split(Y))
+    def fit(
+        self, X: Matrix, Y: np.ndarray, copies: np.ndarray, rng: Generator, watch: Watch
+    ) -> np.ndarray:
+        folds = folds_of(copies, 3, rng.integers(2**31))
         unseen = np.empty(Y.shape)
         self.coef, self.intercept = np.zeros((X.shape[1], Y.shape[1])), np.zeros(Y.shape[1])
         for train, held_out in watch(folds, "CFDL"):

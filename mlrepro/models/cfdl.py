@@ -35,6 +35,9 @@ class CFDL(DecisionClassifier):
         How strongly similar labels must use the same features.
     fit_intercept : bool
         Centre X and Y, and add Y's mean back to the scores. The paper's model does not.
+    twin_correlation : float
+        Two labels that correlate by more than this may not explain each other, as the features
+        would be left too little to explain. The paper has no such rule; 1 turns it off.
     solver : {"scaled", "backtracking", "admm"}
         All reach the same minimum. The first two are the paper's accelerated proximal gradient
         (APG): "backtracking" is its line search for one step size, and "scaled", which is faster,
@@ -71,6 +74,7 @@ class CFDL(DecisionClassifier):
     """
 
     warm_start_keeps_the_minimum = True  # so tuning may use it
+    twin_correlation: float = 1  # as in models that were saved before version 0.3.0
     feature_weights_: np.ndarray
     label_weights_: np.ndarray
 
@@ -83,6 +87,7 @@ class CFDL(DecisionClassifier):
         sharing: float = 1.0,
         fit_intercept: bool = True,
         *,
+        twin_correlation: float = 0.9,
         solver: str = "scaled",
         tol: float = 1e-4,
         max_iter: int = 10_000,
@@ -94,6 +99,7 @@ class CFDL(DecisionClassifier):
         self.lambda4 = lambda4
         self.sharing = sharing
         self.fit_intercept = fit_intercept
+        self.twin_correlation = twin_correlation
         self.solver = solver
         self.tol = tol
         self.max_iter = max_iter
@@ -101,11 +107,14 @@ class CFDL(DecisionClassifier):
 
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
         self._require("lambda1", "lambda2", "lambda3", "lambda4", "sharing", "tol")
+        self._require("twin_correlation")
         self._require("max_iter", least=1, whole=True)
         self._require_choice("solver", ("scaled", "backtracking", "admm"))
         d, q = X.shape[1], Y.shape[1]
         lambdas = (self.lambda1, self.lambda2, self.lambda3, self.lambda4)
-        objective = Objective(X, Y, lambdas, self.sharing, self.fit_intercept)
+        objective = Objective(
+            X, Y, lambdas, self.sharing, self.fit_intercept, self.twin_correlation
+        )
 
         start = np.zeros((d + q, q))
         if self.warm_start and hasattr(self, "coef_") and self.feature_weights_.shape == (d, q):
@@ -163,8 +172,8 @@ def _solve_for_labels(Wx: np.ndarray, Wy: np.ndarray) -> np.ndarray:
     solution, _, _, singular_values = np.linalg.lstsq(np.eye(len(Wy)) - Wy.T, Wx.T, rcond=1e-10)
     if singular_values[-1] < NEAR_SINGULAR:
         warnings.warn(
-            "I - Wy is near singular: some labels explain each other almost fully, as identical "
-            "labels do, and their scores are unreliable. Raise lambda4 or drop a duplicate label.",
+            "I - Wy is near singular: some labels explain each other almost fully, and their "
+            "scores are unreliable. Raise lambda4, or lower twin_correlation.",
             LinAlgWarning,
             stacklevel=4,
         )

@@ -27,6 +27,12 @@ def label_laplacian(Y: np.ndarray) -> np.ndarray:
     return np.diag(C.sum(axis=1)) - C
 
 
+def twin_labels(Y: np.ndarray, correlation: float) -> np.ndarray:
+    """A q×q mask of each label itself, and of those that are nearly it or its opposite."""
+    alike = np.abs(cosine_similarity(Y - Y.mean(axis=0))).round(9) > correlation
+    return alike | np.eye(Y.shape[1], dtype=bool)
+
+
 class Objective:
     """The objective on one training set, as a function of the stacked (d + q)×q weights."""
 
@@ -37,10 +43,12 @@ class Objective:
         lambdas: tuple[float, float, float, float],
         sharing: float,
         centre: bool,
+        twin_correlation: float = 1,
     ) -> None:
         d, q = X.shape[1], Y.shape[1]
         self.lambda1, lambda2, lambda3, lambda4 = map(float, lambdas)
         self.d, self.L = d, label_laplacian(Y)
+        self.no_link = twin_labels(Y, twin_correlation)
         self.S = np.repeat([sharing, lambda2], [d, q])[:, None]
         # Capped, so that an infinite penalty on zero weights is zero.
         self.Lambda = np.repeat([lambda3, lambda4], [d, q])[:, None].clip(max=1e100)
@@ -65,9 +73,9 @@ class Objective:
         return float((self.Lambda.T @ np.abs(W)).sum())
 
     def prox(self, W: np.ndarray, step: np.ndarray | float) -> np.ndarray:
-        """The proximal map of g: soft thresholding, and no label may explain itself."""
+        """The proximal map of g: soft thresholding, and no label may explain itself or a twin."""
         W = soft_threshold(W, step * self.Lambda)
-        np.fill_diagonal(W[self.d :], 0)
+        W[self.d :][self.no_link] = 0
         return W
 
     def error(self, W: np.ndarray, gradient: np.ndarray, objective: float) -> float:
@@ -78,7 +86,7 @@ class Objective:
         """
         at_zero = soft_threshold(gradient, self.Lambda)
         G = np.abs(np.where(W == 0, at_zero, gradient + self.Lambda * np.sign(W)))
-        np.fill_diagonal(G[self.d :], 0)
+        G[self.d :][self.no_link] = 0
         gap = np.vdot(G, np.abs(W) + G / self.curvature)
         floor = 1e-8 * self.lambda1 * self.YtY  # a perfect fit leaves nothing to be relative to
         return float(gap / max(objective, floor, np.finfo(float).tiny))

@@ -14,7 +14,8 @@ class MLkNN(ProbabilityClassifier):
     Parameters
     ----------
     k : int
-        Neighbours. It shrinks to n − 1 on a smaller sample.
+        Neighbours, but at most a quarter of the training rows. With more, a row that carries a
+        label sees fewer others with it than the rest do, and the label is learnt backwards.
     s : float
         Laplace smoothing of the prior and the likelihood.
 
@@ -43,7 +44,7 @@ class MLkNN(ProbabilityClassifier):
         self._require("s")
         n, q = Y.shape
         s = self.s
-        self.k_ = k = min(self.k, n - 1)
+        self.k_ = k = min(self.k, n // 4)
         self.index_, self.labels_ = NeighbourIndex(X), Y.astype(bool)
         self.prior_ = (s + Y.sum(axis=0)) / (2 * s + n)
 

@@ -11,7 +11,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mlrepro.arrays import Matrix, dense
 from mlrepro.models.base import SparseEstimator
-from mlrepro.models.parts.matrices import best_storage, column_range, is_mostly_zero, shifted
+from mlrepro.models.parts.matrices import (
+    best_storage,
+    column_range,
+    is_mostly_zero,
+    offset_from_zero,
+    shifted,
+)
 
 SCALINGS = ("none", "min-max", "z-score", "unit-rows", "unit-rows-filled")
 
@@ -22,9 +28,11 @@ class Scaler(TransformerMixin, SparseEstimator):
     Parameters
     ----------
     kind : {"none", "min-max", "z-score", "unit-rows", "unit-rows-filled"}
-        "unit-rows" scales each row to unit length, after a z-score unless the training data is
-        mostly zeros (as text is). "unit-rows-filled" also makes an empty row uniform, as LLSF's
-        authors do by adding machine epsilon. Only a z-score makes sparse data dense.
+        "unit-rows" scales each row to unit length, after a z-score. If the training data is mostly
+        zeros, as words and categories are, a z-score would fill it. Then columns that run from 0 to
+        at most 1 stay as they are, and the others, such as a year, get a range of 1.
+        "unit-rows-filled" also makes an empty row uniform, as LLSF's authors do by adding machine
+        epsilon.
 
     Examples
     --------
@@ -48,6 +56,11 @@ class Scaler(TransformerMixin, SparseEstimator):
         elif self.kind == "z-score" or (self.kind != "none" and not is_mostly_zero(X)):
             standard = StandardScaler().fit(dense(X))
             self.shift_, self.spread_ = standard.mean_, standard.scale_
+        elif self.kind != "none":
+            least, greatest = column_range(X)
+            is_measured = (least != 0) | (greatest > 1)  # and so no flag, nor a word's weight
+            self.shift_ = offset_from_zero(X)
+            self.spread_ = np.where(is_measured & (greatest > least), greatest - least, 1)
         return self
 
     def transform(self, X: Any) -> Matrix:

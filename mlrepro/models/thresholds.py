@@ -1,18 +1,20 @@
 """Turning any estimator's scores into label sets."""
 
 from collections.abc import Iterable
+from copy import deepcopy
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.model_selection import KFold
-from sklearn.utils import _safe_indexing, indexable
+from sklearn.utils import Tags, _safe_indexing, indexable
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from mlrepro.copies import copy_groups, folds_of
 from mlrepro.labels import as_label_matrix
 from mlrepro.metrics import LOWER_IS_BETTER, SET_METRICS, score_all
-from mlrepro.models.base import MultiLabelClassifier, label_scores
+from mlrepro.models.answers import label_scores, takes_sparse
+from mlrepro.models.base import MultiLabelClassifier
 
 FEWEST_FOR_OWN_CUT = 3
 
@@ -96,6 +98,8 @@ class Thresholded(MultiLabelClassifier):
         the training rows themselves, which is faster but misleads for a model that memorises them.
     at_least_one : bool
         Give a row that would get no label its highest-scoring one.
+    copies_together : bool
+        Keep the copies of a row in one inner fold, so that their scores are those of new rows.
     random_state : int, optional
         Seeds the inner folds.
 
@@ -114,6 +118,8 @@ class Thresholded(MultiLabelClassifier):
     0.36
     """
 
+    copies_together = False  # as in models that were saved before version 0.3.0
+
     def __init__(
         self,
         estimator: Any,
@@ -122,6 +128,7 @@ class Thresholded(MultiLabelClassifier):
         metric: str = "micro_f1",
         cv: int | None = 3,
         at_least_one: bool = False,
+        copies_together: bool = True,
         random_state: Any = 0,
     ) -> None:
         self.estimator = estimator
@@ -129,6 +136,7 @@ class Thresholded(MultiLabelClassifier):
         self.metric = metric
         self.cv = cv
         self.at_least_one = at_least_one
+        self.copies_together = copies_together
         self.random_state = random_state
 
     @property
@@ -159,7 +167,8 @@ class Thresholded(MultiLabelClassifier):
             self._require("cv", least=2, whole=True)
         Y = as_label_matrix(y)
         # X goes to the estimator unchecked: a pipeline may take text or missing values.
-        self.estimator_ = clone(self.estimator).fit(X, Y)
+        # It may also change its input, which is needed again.
+        self.estimator_ = clone(self.estimator).fit(deepcopy(X), Y.copy())
         self._remember_labels(y, Y)
         self.threshold_: Any
         if self.threshold == "cardinality":
@@ -178,8 +187,8 @@ class Thresholded(MultiLabelClassifier):
         if self.cv is None or len(Y) < 2:
             return label_scores(self.estimator_, X)
         (X,), scores = indexable(X), np.empty(Y.shape)
-        folds = KFold(min(self.cv, len(Y)), shuffle=True, random_state=self.random_state)
-        for train, held_out in folds.split(Y):
+        groups = copy_groups(X) if self.copies_together else np.arange(len(Y))
+        for train, held_out in folds_of(groups, self.cv, self.random_state):
             model = clone(self.estimator).fit(_safe_indexing(X, train), Y[train])
             scores[held_out] = label_scores(model, _safe_indexing(X, held_out))
         return scores
@@ -187,6 +196,11 @@ class Thresholded(MultiLabelClassifier):
     def _label_scores(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "classes_")
         return label_scores(self.estimator_, X)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = takes_sparse(self.estimator)
+        return tags
 
     @available_if(lambda self: hasattr(self.estimator, "predict_proba"))
     def predict_proba(self, X: Any) -> np.ndarray:

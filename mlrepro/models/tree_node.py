@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.utils import get_tags
 
 from mlrepro.arrays import Matrix, dense, names_or_numbers
-from mlrepro.models.base import label_scores
+from mlrepro.models.answers import label_scores
 from mlrepro.models.parts.mlp import ShallowMLP
 
 PURE, MLKNN_LEAF, MLP_LEAF = "label set", "ML-kNN leaf", "MLP leaf"

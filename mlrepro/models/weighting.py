@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mlrepro.arrays import Matrix, dense, tidy
 from mlrepro.models.base import SparseEstimator
-from mlrepro.models.parts.matrices import is_mostly_zero
+from mlrepro.models.parts.matrices import is_mostly_zero, offset_from_zero, shifted
 
 
 class LinearQuantiles(QuantileTransformer):
@@ -38,12 +38,15 @@ class FeatureWeighting(TransformerMixin, SparseEstimator):
     [[-1.22], [0.0], [1.22]]
     """
 
+    offset_ = np.zeros(1)  # as in models that were saved before version 0.3.0
+
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn each column's quantiles or its weight."""
         X = validate_data(self, X, accept_sparse="csr", dtype=np.float64)
         self.is_sparse_ = is_mostly_zero(X)
         if self.is_sparse_:
-            sizes = abs(tidy(sparse.csr_array(X)))
+            self.offset_ = offset_from_zero(X)  # or a column of years would be all but constant
+            sizes = abs(tidy(shifted(sparse.csr_array(X), self.offset_)))
             total, idf = sizes.sum(axis=0), TfidfTransformer().fit(sizes).idf_
             self.weights_ = idf * (sizes != 0).sum(axis=0) / np.where(total > 0, total, 1)
         else:
@@ -57,6 +60,6 @@ class FeatureWeighting(TransformerMixin, SparseEstimator):
         X = validate_data(self, X, reset=False, accept_sparse="csr", dtype=np.float64)
         if not self.is_sparse_:
             return tidy(self.ranks_.transform(tidy(dense(X))) / np.sqrt(X.shape[1]))
-        X = tidy(sparse.csr_array(X))
+        X = tidy(shifted(sparse.csr_array(X), self.offset_))
         X.data = np.sign(X.data) * np.sqrt(abs(X.data) * self.weights_[X.indices])
         return normalize(X)

@@ -5,7 +5,6 @@ from typing import Any
 import pandas as pd
 
 from mlrepro.report.text import best_cells, printable
-from mlrepro.stats import mean_ranks
 
 _ESCAPES = {character: "\\" + character for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -31,6 +30,7 @@ def latex_table(
     higher_is_better: bool = True,
     digits: int = 3,
     metric: str = "score",
+    mean_ranks: pd.Series | None = None,
 ) -> str:
     """Data sets by methods, for the package booktabs. Several sets get a last row of mean ranks."""
     best = best_cells(mean, higher_is_better, digits)
@@ -38,9 +38,8 @@ def latex_table(
         _row(name, [_cell(m, s, b, digits) for m, s, b in zip(*rows, strict=True)])
         for name, *rows in zip(mean.index, mean.values, deviation.values, best.values, strict=True)
     ]
-    complete = mean.dropna(axis=1)
-    if len(mean) > 1 and complete.shape[1] > 1:
-        ranks = mean_ranks(complete, higher_is_better).reindex(mean.columns)
+    if mean_ranks is not None:
+        ranks = mean_ranks.reindex(mean.columns)
         cells = [_cell(rank, None, rank == ranks.min(), 2) for rank in ranks]
         body += [r"\midrule", _row("Mean rank", cells)]
     lines = [

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
+import numpy as np
 import pandas as pd
 
 from mlrepro import stats
@@ -67,7 +68,7 @@ class Ranking:
     @property
     def nemenyi(self) -> pd.DataFrame:
         """The p-value of each pair of methods."""
-        return stats.nemenyi(self.scores)
+        return stats.nemenyi(self.scores).clip(lower=self._exact_for_a_pair)
 
     @property
     def critical_difference(self) -> float:
@@ -77,7 +78,17 @@ class Ranking:
     @property
     def bonferroni_dunn(self) -> pd.Series:
         """The adjusted p-value of each other method against the control."""
-        return stats.bonferroni_dunn(self.scores, self.control)
+        return stats.bonferroni_dunn(self.scores, self.control).clip(lower=self._exact_for_a_pair)
+
+    @property
+    def _exact_for_a_pair(self) -> float:
+        """For two methods these tests only approximate Friedman's, and too boldly."""
+        return np.nan_to_num(self.friedman.p_value) if self.scores.shape[1] == 2 else 0
+
+    @property
+    def has_too_few_sets(self) -> bool:
+        """Whether even winning on every set could be a matter of chance, at 5%."""
+        return len(self.scores) < 6
 
     def to_frame(self) -> pd.DataFrame:
         """Each method's mean rank, and its p-value against the control."""
@@ -95,6 +106,8 @@ class Ranking:
         ]
         if n < 2:
             sentences = ["One data set is too few to test ranks."]
+        elif self.has_too_few_sets:
+            sentences.append(f"{n} sets are too few for ranks to tell two close methods apart.")
         if self.left_out:
             sentences.append(f"Left out, as a score is missing: {listed(self.left_out)}.")
         return sentences

@@ -14,7 +14,7 @@ from mlrepro.experiments.splits import Split
 from mlrepro.experiments.tuning import DEFAULT_METRICS
 from mlrepro.metrics import score_all
 from mlrepro.models import CFDL, MLBTC, Blend
-from mlrepro.models.base import rounded_scores
+from mlrepro.models.answers import label_scores, rounded
 from mlrepro.models.llsfdl import FEEDBACK_ROUNDS
 from mlrepro.models.thresholds import matching_threshold
 from mlrepro.models.tree_node import KNN_SPLIT, MLKNN_LEAF, MLP_LEAF, PURE, SVM_SPLIT
@@ -47,7 +47,7 @@ def blend_weights(fitted: Fitted, data: Dataset, split: Split) -> dict[str, Any]
 def scores_by_cut(fitted: Fitted, data: Dataset, split: Split) -> dict[str, Any]:
     """Columns such as `micro_f1_at_0.3`: the test scores if labels were predicted from that cut."""
     _, test = split
-    scores = rounded_scores(fitted.model, fitted.prepare.transform(data.X[test]))
+    scores = rounded(label_scores(fitted.model, fitted.prepare.transform(data.X[test])))
     columns: dict[str, Any] = {}
     for cut in CUTS:
         found = score_all(data.Y[test], scores >= cut) | {"density": np.mean(scores >= cut)}
@@ -90,7 +90,7 @@ def feedback_at_equal_counts(fitted: Fitted, data: Dataset, split: Split) -> dic
     """Labels fed back, beside the closed form cut so that it predicts as many labels."""
     _, test = split
     feedback = _other_predictions(fitted.prepare, fitted.model, data, split)["feedback"]
-    scores = rounded_scores(fitted.model, fitted.prepare.transform(data.X[test]))
+    scores = rounded(label_scores(fitted.model, fitted.prepare.transform(data.X[test])))
     equal = scores >= matching_threshold(scores, feedback.sum(axis=1).mean())
     predictions = {"feedback": feedback, "equal_count": equal}
     densities = {f"{rule}_density": labels.mean() for rule, labels in predictions.items()}

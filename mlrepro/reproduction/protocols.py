@@ -6,11 +6,10 @@ from functools import cache, partial
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
 from mlrepro.datasets import Dataset, catalogue, describe, duplicate_groups
 from mlrepro.experiments.jobs import Job, Result, Task, format_setting, parse_setting
-from mlrepro.experiments.methods import METHODS, cfdl_solver
+from mlrepro.experiments.methods import METHODS, cfdl_solver, with_published_rules
 from mlrepro.experiments.procedure import Procedure
 from mlrepro.experiments.splits import (
     SEED,
@@ -71,8 +70,11 @@ def _procedure(method: str, setting: dict[str, Any], **parts: Any) -> Procedure:
     if scaling == "weighted":
         scaling, parts["encoder"] = "none", FeatureWeighting()
     if "threshold" in setting:
-        parts["wrap"] = partial(Thresholded, threshold=setting.pop("threshold"))
-    return Procedure(clone(METHODS[method].estimator).set_params(**setting), scaling, **parts)
+        parts["wrap"] = partial(
+            Thresholded, threshold=setting.pop("threshold"), copies_together=False
+        )
+    estimator = with_published_rules(METHODS[method].estimator).set_params(**setting)
+    return Procedure(estimator, scaling, skip_empty_rows=False, as_published=True, **parts)
 
 
 def _describe(data: Dataset, split: Split, seed: int) -> Result:

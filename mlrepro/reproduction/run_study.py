@@ -11,6 +11,7 @@ import numpy as np
 from mlrepro.datasets import Dataset, DatasetUnavailable, duplicate_groups, load_dataset
 from mlrepro.experiments.jobs import Job
 from mlrepro.experiments.runner import Run, count_cores, run_tasks
+from mlrepro.files import only_run_in
 from mlrepro.reproduction import store
 from mlrepro.reproduction.studies import Study
 
@@ -34,25 +35,26 @@ def run_study(
             missing[name] = str(error)
     tasks = study.protocol.tasks([job for job in study.jobs if job.dataset in data], data)
     seconds = _expected_seconds(study.name, list(tasks))
-    run = run_tasks(
-        tasks,
-        out / "fits" / study.name,
-        cores=cores if sum(seconds.values()) > SECONDS_TO_START_WORKERS else 1,
-        scheduler=scheduler,
-        resume=resume,
-        seconds=seconds,
-        title=study.name,
-    )
-    run.missing_sets = missing
-    groups = cache(lambda name: duplicate_groups(data[name].X))
-    for job, result in run.results.items():
-        if not study.keeps_counts:
-            result.counts = {}
-        elif result.counts and "has_twin" not in result.counts:
-            train, test = (groups(job.dataset)[rows] for rows in tasks[job].split)
-            result.counts["has_twin"] = np.isin(test, train).astype(int).tolist()
-    if run.results:
-        store.save_results(study.name, run.results, out)
+    with only_run_in(out / "fits" / study.name):
+        run = run_tasks(
+            tasks,
+            out / "fits" / study.name,
+            cores=cores if sum(seconds.values()) > SECONDS_TO_START_WORKERS else 1,
+            scheduler=scheduler,
+            resume=resume,
+            seconds=seconds,
+            title=study.name,
+        )
+        run.missing_sets = missing
+        groups = cache(lambda name: duplicate_groups(data[name].X))
+        for job, result in run.results.items():
+            if not study.keeps_counts:
+                result.counts = {}
+            elif result.counts and "has_twin" not in result.counts:
+                train, test = (groups(job.dataset)[rows] for rows in tasks[job].split)
+                result.counts["has_twin"] = np.isin(test, train).astype(int).tolist()
+        if run.results:
+            store.save_results(study.name, run.results, out)
     return run
 
 

@@ -116,14 +116,17 @@ def load_whole(study: str, folder: Path | None = None) -> dict[Job, Result]:
     return results
 
 
-def save_results(study: str, results: Mapping[Job, Result], folder: Path) -> Path:
+def save_results(
+    study: str, results: Mapping[Job, Result], folder: Path, other_runs: Sequence[Any] = ()
+) -> Path:
     """Write a study's files, and return the path of its table."""
     table = as_table(results)
     table = table.round({column: 3 if column.endswith("seconds") else 6 for column in table})
     path = folder / f"{study}.csv"
     text = table.to_csv(index=False, float_format="%.10g", lineterminator="\n")
-    write_atomically(path, text)
-    _write_notes(path.with_suffix(".json"), _notes())
+    notes = _notes() | ({"other_runs": other_runs} if other_runs else {})
+    files: dict[Path, str | bytes] = {path: text}
+    files[path.with_suffix(".json")] = json.dumps(notes, indent=2) + "\n"
     arrays: dict[str, Any] = {
         "|".join(map(str, (*job, name))): np.array(values, dtype=np.int32)
         for job, result in results.items()
@@ -131,7 +134,8 @@ def save_results(study: str, results: Mapping[Job, Result], folder: Path) -> Pat
     }
     if arrays:
         np.savez_compressed(archive := io.BytesIO(), **arrays)
-        write_atomically(folder / f"{study}-counts.npz", archive.getvalue())
+        files[folder / f"{study}-counts.npz"] = archive.getvalue()
+    write_atomically(files)
     return path
 
 
@@ -140,16 +144,9 @@ def accept_results(study: str, results: Mapping[Job, Result], jobs: Sequence[Job
     merged, notes = load_whole(study) | dict(results), STORED / f"{study}.json"
     kept = any(job in merged and job not in results for job in jobs)
     before = json.loads(notes.read_bytes()) if kept else {}
-    path = save_results(study, {job: merged[job] for job in jobs if job in merged}, STORED)
     # The rows that were kept may come from other libraries or hardware.
     others = [run for run in (*before.pop("other_runs", []), before) if run and run != _notes()]
-    if others:
-        _write_notes(notes, _notes() | {"other_runs": others})
-    return path
-
-
-def _write_notes(path: Path, notes: Mapping[str, Any]) -> None:
-    write_atomically(path, json.dumps(notes, indent=2) + "\n")
+    return save_results(study, {job: merged[job] for job in jobs if job in merged}, STORED, others)
 
 
 def _notes() -> dict[str, Any]:

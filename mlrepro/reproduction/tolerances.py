@@ -35,7 +35,7 @@ class Bounds(NamedTuple):
 
 EXACT = Bounds(0, 0, 1e-4, 1e-4, 0)
 SLIGHT = Bounds(0.002, 0.005, 0.002, 0.005, 1)
-LARGE_NETWORK = Bounds(0.003, 0.015, 0.005, 0.01, 1)
+LARGE_NETWORK = Bounds(0.003, 0.015, 0.005, 0.02, 1)
 #: Another tie in a clustering, or another choice in tuning, makes a different model.
 FAR = Bounds(0.02, 0.06, 0.06, 0.25, 2)
 

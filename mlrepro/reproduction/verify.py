@@ -12,12 +12,21 @@ import numpy as np
 import pandas as pd
 
 from mlrepro.experiments.jobs import KEY, Job, Result
-from mlrepro.metrics import METRICS, Counts
+from mlrepro.metrics import METRICS, RANKING_METRICS, Counts
 from mlrepro.report.text import DRIFTED, MATCHED, MISMATCHED, listed
 from mlrepro.reproduction import store
 from mlrepro.reproduction.extra_columns import WHOLE_NUMBERS
 from mlrepro.reproduction.studies import STUDIES
-from mlrepro.reproduction.tolerances import EXACT, FAR, Bounds, is_lone_change, steering
+from mlrepro.reproduction.tolerances import (
+    EXACT,
+    FAR,
+    LARGE_NETWORK,
+    ROUNDING,
+    Bounds,
+    Steering,
+    is_lone_change,
+    steering,
+)
 
 
 class Verification(NamedTuple):
@@ -109,7 +118,7 @@ def _too_much_drift(rows: list[Change], wrong: Mapping[Job, str]) -> Iterator[tu
     total, rows = splits(rows), [change for change in rows if change.job not in wrong]
     kinds = {change.job: kind for change in rows if (kind := steering(change.job, change.old))}
     far = [change for change in rows if change.beyond(kinds[change.job].usual)]
-    rare = [c for c in rows if not kinds[c.job].most_splits and c.beyond(EXACT)]
+    rare = [c for c in rows if _is_seldom_seen(c, kinds[c.job])]
     for some, most in ((far, (total + 3) // 5), (rare, (total + 2) // 3)):
         why = f"; {splits(some)} of {total} splits differ so, and rounding explains at most {most}"
         for change in some if splits(some) > most else ():
@@ -117,10 +126,18 @@ def _too_much_drift(rows: list[Change], wrong: Mapping[Job, str]) -> Iterator[tu
 
     near = [change for change in rows if change not in far]
     for key, lean in leanings(near).items():
-        if abs(lean) > max(1.5 / splits(near) ** 0.5, 0.15):
+        if abs(lean) > max(splits(near) ** -0.5, 0.15):
             way = "higher" if lean > 0 else "lower"
             problem = f"{near[0].job.method}: its rows lean one way, with {key} {way} than stored"
             yield from ((change.job, problem) for change in near if change.beyond(EXACT))
+
+
+def _is_seldom_seen(change: Change, kind: Steering) -> bool:
+    """Other labels in an unchanged ranking are rare in a small model. A moved cut gives them."""
+    if not kind.most_splits:
+        return bool(change.beyond(EXACT))
+    ranks_alike = all(abs(change.gap(key)) <= ROUNDING for key in RANKING_METRICS)
+    return ranks_alike and kind.usual is not LARGE_NETWORK and bool(change.beyond(EXACT))
 
 
 def leanings(rows: list[Change]) -> pd.Series:

@@ -3,7 +3,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from mlrepro import MLBTC, Dataset, evaluate, fit
-from mlrepro.experiments import durations
+from mlrepro.experiments import costs
 from mlrepro.experiments.inputs import enter_all
 from mlrepro.experiments.procedure import Procedure
 
@@ -12,7 +12,7 @@ LARGE = Dataset.from_arrays(X, X[:, :6] > 0, name="large")
 
 
 def said(capsys, methods, rows=(24_000,), tune=None):
-    durations.announce_long_fits(LARGE, enter_all(methods).values(), list(rows), tune)
+    costs.announce_long_fits(LARGE, enter_all(methods).values(), list(rows), tune)
     return capsys.readouterr().out
 
 
@@ -46,4 +46,4 @@ def test_splits_and_tuning_lengthen_the_estimate(capsys):
 
 def test_a_kernel_that_does_not_fit_takes_longer():
     roomy, tight = (MLBTC(kernel_memory_mb=cap) for cap in (1e6, 256))
-    assert durations.fit_seconds(tight, LARGE, 24_000) > durations.fit_seconds(roomy, LARGE, 24_000)
+    assert costs.fit_seconds(tight, LARGE, 24_000) > costs.fit_seconds(roomy, LARGE, 24_000)

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 
 from mlrepro import Dataset, evaluate, read_dataset, score_all
 from mlrepro.experiments.encoding import make_encoder
-from mlrepro.experiments.inputs import enter
+from mlrepro.experiments.inputs import named_method
 from mlrepro.experiments.methods import METHODS
 from mlrepro.experiments.splits import PROTOCOLS, folds, make_splits, stratified_folds
 from mlrepro.metrics import RANKING_METRICS, SET_METRICS
@@ -71,7 +71,7 @@ def test_gaps_categories_and_scales_come_from_the_training_rows(form):
     X = form(np.array([[0, 0], [4, 2], [np.nan, 2], [np.nan, 1], [400, 0]]))
     Y = np.array([[0], [1], [1], [0], [0]])
     data = Dataset("toy", X, Y, ["number", "category"], ["y"], np.array([False, True]))
-    procedure = enter("mlknn").procedure(data, make_encoder(data), None, None)
+    procedure = named_method("mlknn").procedure(data, make_encoder(data), None, None)
     prepare = procedure.fit(X[:3], Y[:3], 0).prepare
     assert sparse.csr_array(prepare.transform(X[3:])).toarray().tolist() == [
         [0.5, 0, 0],

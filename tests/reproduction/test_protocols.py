@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from mlrepro import Dataset
-from mlrepro.experiments.inputs import enter
+from mlrepro.experiments.inputs import named_method
 from mlrepro.experiments.jobs import Job, format_setting, parse_setting
 from mlrepro.experiments.methods import METHODS
 from mlrepro.experiments.splits import grouped_folds, grouped_holdouts, holdouts
@@ -104,4 +104,4 @@ def test_admm_serves_the_grid_where_it_saves_time(dataset, setting, solver):
 )
 def test_evaluate_chooses_the_solver_as_the_studies_do(features, tune, solver):
     data = Dataset.from_arrays(np.eye(4, features), np.eye(4, 2))
-    assert enter("cfdl").procedure(data, None, tune, None).estimator.solver == solver
+    assert named_method("cfdl").procedure(data, None, tune, None).estimator.solver == solver

@@ -1,0 +1,91 @@
+"""Asking any classifier for its labels and scores, in whichever form it gives them."""
+
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+from sklearn.utils import get_tags
+
+from mlrepro.arrays import dense
+from mlrepro.labels import as_label_matrix
+
+
+def label_scores(model: Any, X: Any) -> np.ndarray:
+    """The n×q scores of any fitted multi-label classifier, in whichever form it gives them.
+
+    Examples
+    --------
+    >>> from sklearn.neighbors import KNeighborsClassifier
+    >>> from mlrepro.models import label_scores
+    >>> model = KNeighborsClassifier(2).fit([[0], [1], [5]], [[1, 0], [1, 1], [0, 1]])
+    >>> label_scores(model, [[0]])
+    array([[1. , 0.5]])
+    """
+    try:
+        scores = model.predict_proba(X)
+    except (AttributeError, NotImplementedError) as error:  # a wrapper offers what its base lacks
+        if getattr(error, "name", None) not in (None, "predict_proba"):
+            raise
+        scores = dense(model.decision_function(X))
+        return scores.reshape(len(scores), -1)
+    classes = getattr(model, "classes_", None)
+    if isinstance(scores, list):  # forests and k-NN: one table of classes for each label
+        pairs = zip(scores, model.classes_, strict=True)
+        return np.column_stack([table @ (seen == 1) for table, seen in pairs])
+    scores = dense(scores)
+    # Fitted on one label, scikit-learn answers as a binary classifier does.
+    if isinstance(classes, np.ndarray) and classes.shape in ((1,), (2,)):
+        predicted = dense(model.predict(X))
+        if predicted.size == len(predicted):
+            return (scores[:, -len(classes) :] @ (classes == 1))[:, None]
+    return scores
+
+
+def gives_scores(model: Any) -> bool:
+    return hasattr(model, "predict_proba") or hasattr(model, "decision_function")
+
+
+def takes_sparse(estimator: Any) -> bool:
+    return hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.sparse
+
+
+def predicted_labels(model: Any, X: Any, n_labels: int) -> np.ndarray:
+    """A model's labels, checked. It gets a copy of `X`, as a step may work in place."""
+    labels = as_label_matrix(model.predict(deepcopy(X)), "The prediction")
+    return _with_shape(labels, "predictions", X, n_labels)
+
+
+def checked_scores(model: Any, X: Any, n_labels: int) -> np.ndarray | None:
+    """Its scores likewise; None if it has none."""
+    try:
+        scores = np.asarray(label_scores(model, deepcopy(X)), dtype=float)
+    except (AttributeError, NotImplementedError) as error:
+        if getattr(error, "name", None) not in (None, "predict_proba", "decision_function"):
+            raise
+        return None
+    if not np.isfinite(scores).all():
+        raise ValueError("The method's scores contain NaN or infinity.")
+    return _with_shape(scores, "scores", X, n_labels)
+
+
+def _with_shape(table: np.ndarray, what: str, X: Any, n_labels: int) -> np.ndarray:
+    if table.shape != (n_rows := np.shape(X)[0], n_labels):
+        raise ValueError(
+            f"The method's {what} have the shape {table.shape}, but they need a row for each of "
+            f"{n_rows} rows and a column for each of {n_labels} labels."
+        )
+    return table
+
+
+def constants_at_the_ends(scores: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
+    """A label that no training row has ranks last, and one that all have ranks first.
+
+    Many classifiers give such a label 0 or 1, which may lie anywhere among their margins.
+    """
+    ends = np.where(frequencies == 0, scores.min() - 1, scores.max() + 1)
+    return np.where(np.isin(frequencies, (0, 1)), ends, scores)
+
+
+def rounded(scores: np.ndarray) -> np.ndarray:
+    """For ranking: scores that are equal but for their last digits then tie on every machine."""
+    return scores.round(9)
