@@ -75,7 +75,7 @@ def test_agrees_with_scikit_learn(pair, zero):
 def test_ranking_agrees_with_scikit_learn_under_ties(pair, seed):
     true = pair[0]
     scores = np.random.default_rng(seed).integers(0, 3, true.shape)
-    ours = score_ranking(true, scores)
+    ours = score_ranking(true, scores, skip_empty_rows=False)
     assert ours["ranking_loss"] == pytest.approx(library.label_ranking_loss(true, scores))
     precision = library.label_ranking_average_precision_score(true, scores)
     assert ours["average_precision"] == pytest.approx(precision)

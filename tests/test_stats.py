@@ -65,11 +65,23 @@ def test_the_diagram_names_each_rank_and_the_critical_difference():
 
 
 def test_iman_davenport_is_the_analysis_of_variance_of_the_ranks():
-    (n, k), ranks = SCORES.shape, stats.ranks(SCORES).to_numpy()
+    large = pd.DataFrame(np.random.default_rng(0).random((40, 4)) + np.arange(4) / 9)
+    (n, k), ranks = large.shape, stats.ranks(large).to_numpy()
     between = n * np.sum((ranks.mean(axis=0) - ranks.mean()) ** 2) / (k - 1)
     within = np.sum((ranks - ranks.mean(axis=0)) ** 2) / ((k - 1) * (n - 1))
     expected = between / within, f.sf(between / within, k - 1, (k - 1) * (n - 1))
-    assert stats.iman_davenport(SCORES) == pytest.approx(expected)
+    assert stats.iman_davenport(large) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("gaps", "p_value"), [([1] * 5, 1 / 16), ([1] * 4 + [0], 1 / 8)])
+def test_on_a_small_table_two_methods_get_the_sign_tests_p_value(gaps, p_value):
+    assert stats.iman_davenport(pd.DataFrame({"a": gaps, "b": 0})).p_value == p_value
+
+
+@pytest.mark.parametrize("shape", [(3, 3), (4, 2), (6, 5)])
+def test_on_small_tables_of_noise_the_test_errs_no_more_often_than_it_says(shape):
+    tables = np.random.default_rng(0).random((150, *shape))
+    assert np.mean([stats.iman_davenport(pd.DataFrame(t)).p_value < 0.05 for t in tables]) < 0.09
 
 
 def test_when_every_set_ranks_alike_the_p_value_is_the_chance_of_that():

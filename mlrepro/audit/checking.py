@@ -9,15 +9,23 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from mlrepro.audit.printed_tables import meanings, numbers_of
 from mlrepro.audit.rules import RULES
 from mlrepro.datasets import Dataset, describe
 from mlrepro.metrics import METRICS
-from mlrepro.reproduction.published import BLOG_COLUMNS
 from mlrepro.reproduction.tables import dataset_statistics
 
 MOST_FOLDS = 10
 #: The share by which the density of the test rows may differ from that of the whole set.
 SLACK = 0.1
+#: From a printed coverage, q and the share of empty rows: the range of ours, which counts from 0.
+COVERAGES = {
+    "places from 0": lambda value, q, empty: (value, value),
+    "places from 1": lambda value, q, empty: (value - 1, value - 1 + empty),
+    "a share of the labels": lambda value, q, empty: (value * q - 1, value * q),
+    "a percentage of the labels": lambda value, q, empty: (value * q / 100 - 1, value * q / 100),
+}
+_RULES = [(rule, broken_by, list(signature(broken_by).parameters)) for rule, broken_by in RULES]
 
 
 class Violation(NamedTuple):
@@ -34,23 +42,25 @@ def audit_row(
     row: Mapping[str, float] | pd.Series,
     dataset: str | Dataset | None = None,
     *,
-    columns: Mapping[str, str] = BLOG_COLUMNS,
+    columns: Mapping[str, str] = {},
     digits: int | Mapping[str, int] | None = None,
     slack: float = SLACK,
 ) -> list[Violation]:
-    """The identities and bounds that a row of results breaks, under either convention for 0/0.
+    """The identities and bounds that a row of results breaks under every usual convention.
+
+    The list is empty if any convention fits. Otherwise it is that of the nearest one.
 
     Parameters
     ----------
     row : mapping
-        Values by metric key, or by the names in `columns`. They may be means over folds.
+        Values by metric key, or by any name that `mlrepro audit` knows. They may be means.
     dataset : str or Dataset, optional
         Adds the rules that need its number of labels, its label density, or its share of rows with
         no label. They assume up to ten folds, or many random splits, that score roughly alike.
     columns : mapping
-        The metric that each published name is taken to mean; by default, as the blog defines them.
+        The metric key for each name whose meaning you know. Other meanings are then not tried.
     digits : int or mapping, optional
-        The decimals to which the row, or each value, was rounded; by default, the most it shows.
+        The decimals to which the row, or each value, was rounded; by default, those that it shows.
     slack : float
         The share by which the test rows' density may differ from the set's. A single small test
         split may need more.
@@ -61,28 +71,53 @@ def audit_row(
     >>> print(*audit_row({"hamming_loss": 0.30, "subset_accuracy": 0.80}))
     subset_accuracy ≤ 1 − hamming_loss fails by 0.0900
     """
-    given = {name: value for name, value in row.items() if not pd.isna(value)}
-    if unknown := [name for name in given if columns.get(name, name) not in METRICS]:
-        known = ", ".join([*columns, *METRICS])
-        raise ValueError(f"Unknown metric {unknown[0]!r}; the known ones are {known}.")
-    values = {columns.get(name, name): float(value) for name, value in given.items()}
-    if len(values) < len(given):
-        raise ValueError("Two names in the row stand for the same metric.")
+    given = {name: str(value) for name, value in row.items() if not pd.isna(value)}
+    keys = {name: (columns[name],) if name in columns else meanings(name) for name in given}
+    if unknown := [name for name, of in keys.items() if not of or of[0] not in METRICS]:
+        raise ValueError(f"Unknown metric {unknown[0]!r}; the known ones are {', '.join(METRICS)}.")
+    (values,), _ = numbers_of(pd.DataFrame(given, ["the row"]), keys)
+    readings = broken_rules(values, dataset, slack, keys, digits).values()
+    return min(readings, key=lambda broken: sum(rule.excess for rule in broken))
+
+
+def broken_rules(
+    values: Mapping[str, Decimal],
+    dataset: str | Dataset | None,
+    slack: float,
+    keys: Mapping[str, tuple[str, ...]],
+    digits: int | Mapping[str, int] | None = None,
+) -> dict[tuple[tuple[str, str], ...], list[Violation]]:
+    """What is broken under each convention, which gives every ambiguous name one meaning."""
     if not 0 <= slack <= 1:
         raise ValueError(f"The slack is a share, from 0 to 1; not {slack!r}.")
-    ranges = _facts(dataset, slack)
-    tops = {name: inf if name == "coverage" else 1 for name in values}
-    if outside := {name: v for name, v in values.items() if not 0 <= v <= tops[name] or v == inf}:
-        return [Violation(f"0 ≤ {n} ≤ {tops[n]}", max(-v, v - 1)) for n, v in outside.items()]
+    facts, options = _facts(dataset, slack), []
+    for name, value in values.items():
+        top = inf if keys[name] == ("coverage",) else 1
+        if not 0 <= value <= top:
+            return {(): [Violation(f"0 ≤ {keys[name][0]} ≤ {top}", float(max(-value, value - 1)))]}
+        given = digits.get(name) if isinstance(digits, Mapping) else digits
+        unit = 10.0 ** -(max(2, -int(value.as_tuple().exponent)) if given is None else given)
+        # Some tables cut digits off where others round.
+        ends = float(value) - unit / 2 - 1e-12, float(value) + unit + 1e-12
+        choices = {METRICS[key].title: (key, ends) for key in keys[name]}
+        if top == inf and facts:
+            (q,), (empty,) = facts["q"], facts["empty"]
+            choices = {
+                title: ("coverage", (ours(ends[0], q, empty)[0], ours(ends[1], q, empty)[1]))
+                for title, ours in COVERAGES.items()
+            }
+        options.append([((name, t) if len(choices) > 1 else None, c) for t, c in choices.items()])
+    readings = {}
+    for chosen in product(*options):
+        ranges = dict(choice for _, choice in chosen)
+        readings[tuple(said for said, _ in chosen if said)] = len(ranges), _broken(facts | ranges)
+    most = max(count for count, _ in readings.values())  # two names are not read as one metric
+    return {reading: broken for reading, (count, broken) in readings.items() if count == most}
 
-    if digits is None:
-        digits = max([2, *(-int(Decimal(repr(v)).as_tuple().exponent) for v in values.values())])
-    for name, (key, value) in zip(given, values.items(), strict=True):
-        rounding = 0.5 * 10.0 ** -(digits[name] if isinstance(digits, Mapping) else digits) + 1e-12
-        ranges[key] = value - rounding, value + rounding
+
+def _broken(ranges: Mapping[str, tuple[float, ...]]) -> list[Violation]:
     violations = []
-    for rule, broken_by in RULES:
-        needs = signature(broken_by).parameters
+    for rule, broken_by, needs in _RULES:
         if all(name in ranges for name in needs):
             excess = min(broken_by(*ends) for ends in product(*(ranges[name] for name in needs)))
             if excess > 0:

@@ -62,6 +62,10 @@ RULES: list[tuple[str, Callable[..., float]]] = [
         lambda subset_accuracy, example_f1, empty: subset_accuracy - example_f1 - empty,
     ),
     (
+        f"subset_accuracy ≤ f_of_means + {EMPTY}",
+        lambda subset_accuracy, f_of_means, empty: subset_accuracy - f_of_means - empty,
+    ),
+    (
         "jaccard_accuracy ≤ example_f1",
         lambda jaccard_accuracy, example_f1: jaccard_accuracy - example_f1,
     ),

@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "data",
         nargs="+",
         metavar="DATA",
-        help="a benchmark's name, or a file: ARFF, MATLAB, LIBSVM, CSV, JSON Lines or xlsx",
+        help="a benchmark's name, or a file: CSV, xlsx, JSON, Parquet, ARFF, MATLAB or LIBSVM",
     )
     add(
         "--method",

@@ -52,6 +52,22 @@ def _counters(table: Table) -> list[int]:
     ]
 
 
+def item_column(table: Table, tags: int) -> int | None:
+    """The column that names the items, if the table has one row for each item and tag."""
+    cells = table.text(tags)
+    if len(table.names) > 1000 or np.mean([bool(re.search(r"[;|,\[{]", c)) for c in cells]) > 0.2:
+        return None
+    frame = pd.DataFrame({j: table.text(j) for j in range(len(table.names))})
+    described = frame.drop(columns={tags, *_counters(table)})
+    for j in described:
+        items = frame[j].nunique()
+        if items < 0.95 * len(frame) and frame.duplicated([j, tags]).mean() < 0.05:
+            is_named = _is_named_as_identifier(table.names[j])
+            if is_named or len(described.drop_duplicates()) == items:
+                return j
+    return None
+
+
 def free_text_columns(table: Table, columns: Iterable[int]) -> set[int]:
     """Columns of words too varied to be categories: names, titles, time stamps."""
     found = set()

@@ -17,6 +17,7 @@ from mlrepro.datasets.formats.table import Table
 from mlrepro.datasets.words import MISSING, TRUTH, are_ticks, fold, listed
 
 Labels = int | str | Path | Sequence[str] | None
+_TABLE_FILE = re.compile(r"(?i)\.(csv|tsv|txt|xlsx|jsonl?|parquet|arff|mat|np[yz]|gz|zip)$")
 
 
 def choose_labels(table: Table, labels: Labels, skipped: Collection[int]) -> tuple[list[int], str]:
@@ -30,6 +31,14 @@ def choose_labels(table: Table, labels: Labels, skipped: Collection[int]) -> tup
                 + _hint(table, columns)
             )
         return table.labels, table.label_source
+    if np.ndim(labels) == 2 or (
+        _TABLE_FILE.search(str(labels)) and table.locate(str(labels)) is None
+    ):
+        raise ValueError(
+            "its labels must be columns of the same table; join the two first, as in "
+            "pandas.read_csv(features).merge(pandas.read_csv(labels), on=identifier), and pass "
+            "that DataFrame. For two arrays, use Dataset.from_arrays(X, Y)"
+        )
     if isinstance(labels, Path) or (isinstance(labels, str) and labels.lower().endswith(".xml")):
         return _named_in_xml(table, Path(labels).expanduser()), f"named in {Path(labels).name}"
     if isinstance(labels, str) and re.fullmatch(r"\s*[-+]?\d+\s*", labels):

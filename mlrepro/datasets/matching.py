@@ -1,7 +1,6 @@
 """Reads a second file in the terms of a first: the same features, categories and labels."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,13 +9,12 @@ from scipy import sparse
 from mlrepro.arrays import Matrix, dense, tidy
 from mlrepro.datasets import limits
 from mlrepro.datasets.dataset import Dataset
-from mlrepro.datasets.formats.decoding import uncompressed_name
 from mlrepro.datasets.formats.header import INDEX_NAME
 from mlrepro.datasets.formats.numbers import to_number
 from mlrepro.datasets.formats.table import Table
 from mlrepro.datasets.label_columns import read_label_columns
 from mlrepro.datasets.options import Layout, ReadOptions
-from mlrepro.datasets.reading import faults_of, finite_features, read_table
+from mlrepro.datasets.reading import Readable, faults_of, finite_features, name_of, read_table
 from mlrepro.datasets.tags import read_tags
 from mlrepro.datasets.text import cells_of, with_terms
 from mlrepro.datasets.words import MISSING, TICKS, TRUTH, are_ticks, are_yes_or_no, fold, listed
@@ -25,7 +23,7 @@ from mlrepro.datasets.words import MISSING, TICKS, TRUTH, are_ticks, are_yes_or_
 UNSEEN = 0.5
 
 
-def read_like(train: Dataset, path: str | Path, *, labelled: bool, **options: Any) -> Dataset:
+def read_like(train: Dataset, path: Readable, *, labelled: bool, **options: Any) -> Dataset:
     r"""Read test rows or new rows, matching columns by name. Unlabelled, ``Y`` has no columns.
 
     The encoding, decimal marks, units, categories and terms are those of ``train``.
@@ -39,7 +37,6 @@ def read_like(train: Dataset, path: str | Path, *, labelled: bool, **options: An
     >>> read_like(read_dataset("songs.csv", "genres"), "new.csv", labelled=False).X.tolist()
     [[90.0], [120.0]]
     """
-    path = Path(path).expanduser()
     names, has_row_names = [*train.plain_features, *train.text], INDEX_NAME in train.identifiers
     layout = Layout(names, train.separator, train.legacy_encoding, has_row_names)
     with faults_of(path):
@@ -76,7 +73,7 @@ def read_like(train: Dataset, path: str | Path, *, labelled: bool, **options: An
     carried |= {plain[j] for j in train.counters}
     return replace(
         train,
-        name=uncompressed_name(path).stem,
+        name=name_of(path),
         X=X,
         Y=Y,
         label_names=labels,

@@ -40,6 +40,7 @@ class Layout(NamedTuple):
     separator: str = ""
     legacy_encoding: str = ""
     has_row_names: bool = False
+    labels: Sequence[str] = ()  # as the user named them, which shows the header of a first file
 
 
 UNKNOWN = Layout()

@@ -1,22 +1,32 @@
 """Reads a data file: recognises its format, then tells labels, identifiers and features apart."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from mlrepro.arrays import Matrix, tidy
 from mlrepro.datasets import label_columns
 from mlrepro.datasets.dataset import Dataset
 from mlrepro.datasets.formats.arff import is_arff, read_arff
-from mlrepro.datasets.formats.decoding import decode, read_bytes, uncompressed_name
+from mlrepro.datasets.formats.decoding import (
+    AS_ARRAYS,
+    AS_FRAME,
+    decode,
+    read_bytes,
+    uncompressed_name,
+)
 from mlrepro.datasets.formats.delimited import read_delimited
-from mlrepro.datasets.formats.json_lines import is_json_lines, read_json_lines
+from mlrepro.datasets.formats.frames import read_frame, read_parquet
+from mlrepro.datasets.formats.json_rows import is_json, read_json
 from mlrepro.datasets.formats.libsvm import is_libsvm, read_libsvm
 from mlrepro.datasets.formats.matlab import read_matlab
+from mlrepro.datasets.formats.numbers import is_value
 from mlrepro.datasets.formats.table import Table
 from mlrepro.datasets.formats.workbook import read_workbook
 from mlrepro.datasets.identifiers import (
@@ -24,6 +34,7 @@ from mlrepro.datasets.identifiers import (
     holds_names,
     index_columns,
     is_prose,
+    item_column,
     shares_words,
 )
 from mlrepro.datasets.label_columns import Labels
@@ -32,9 +43,17 @@ from mlrepro.datasets.tags import read_tags
 from mlrepro.datasets.text import cells_of, with_terms
 from mlrepro.datasets.words import listed
 
+Readable: TypeAlias = str | Path | pd.DataFrame
+_NOT_READ = "pkl pickle xml html feather arrow orc h5 hdf5 dta sav rds rdata db sqlite tar xz zst"
+_FASTTEXT = (
+    "it is in fastText's format; with lines = pandas.Series(open(path)), pass the DataFrame "
+    "pandas.DataFrame({'text': lines.str.replace(r'__label__\\S+', '', regex=True), "
+    "'tags': lines.str.findall(r'__label__(\\S+)')}), and labels='tags'"
+)
 
-def read_dataset(path: str | Path, labels: Labels = None, **options: Any) -> Dataset:
-    r"""Read an ARFF, MATLAB, LIBSVM, delimited, JSON Lines or xlsx file, which may be compressed.
+
+def read_dataset(path: Readable, labels: Labels = None, **options: Any) -> Dataset:
+    r"""Read a DataFrame, or a file: delimited, xlsx, JSON, Parquet, ARFF, MATLAB or LIBSVM.
 
     ``labels`` is a list of column names, a count (3 for the first three columns, -3 for the last
     three), the name of one column of tags, or the path of a Mulan XML file. It can be left out if
@@ -50,56 +69,84 @@ def read_dataset(path: str | Path, labels: Labels = None, **options: Any) -> Dat
     >>> read_dataset("songs.csv", labels="genres").label_names
     ['folk', 'rock']
     """
-    path, settings = Path(path).expanduser(), ReadOptions(**options)
+    settings = ReadOptions(**options)
+    named = [labels] if isinstance(labels, str) else labels if isinstance(labels, list) else []
+    named = [name for name in map(str, named) if not is_value(name)]
     with faults_of(path):
-        table = read_table(path, settings)
-        if labels is None and ".arff" in path.name.lower():
-            labels = label_columns.xml_beside(path)
-        return _assemble(uncompressed_name(path).stem, table, labels, settings)
+        table = read_table(path, settings, Layout(labels=named))
+        if labels is None and isinstance(path, str | Path) and ".arff" in Path(path).name.lower():
+            labels = label_columns.xml_beside(Path(path).expanduser())
+        return _assemble(name_of(path), table, labels, settings)
 
 
-def read_table(path: Path, options: ReadOptions, expected: Layout = UNKNOWN) -> Table:
-    """Read every column. The content decides the format, since files are often misnamed."""
-    content, suffix = read_bytes(path), uncompressed_name(path).suffix.lower()
-    if not content:
-        raise ValueError("it is empty")
-    if content.startswith(b"PK\x03\x04"):
-        table = read_workbook(content, options, expected)
-    elif content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise ValueError("it is an old or password-protected workbook; save it as xlsx or CSV")
-    elif suffix == ".mat" or content.startswith((b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT")):
-        table = read_matlab(content, options.variables)
-    elif suffix in (".pkl", ".pickle", ".npy", ".parquet", ".xml"):
-        raise ValueError(f"{suffix} files are not read; save the data as CSV")
+def name_of(source: Readable) -> str:
+    if isinstance(source, pd.DataFrame):
+        return str(source.attrs.get("name", "table"))
+    return uncompressed_name(Path(source)).stem
+
+
+def read_table(source: Readable, options: ReadOptions, expected: Layout = UNKNOWN) -> Table:
+    """Read every column."""
+    if isinstance(source, pd.DataFrame):
+        table = read_frame(source, options, expected)
     else:
-        text, legacy = decode(content, options.encoding, expected.legacy_encoding)
-        del content
-        if suffix == ".arff" or is_arff(text):
-            table = read_arff(text)
-        elif suffix in (".json", ".jsonl", ".ndjson") or is_json_lines(text):
-            table = read_json_lines(text, options)
-        elif is_libsvm(text) and not options.separator:
-            table = read_libsvm(text)
-        else:
-            table = read_delimited(text, options, expected)
-        table.legacy_encoding = legacy
-        if legacy and not options.encoding:
-            table.notes.append(
-                f"It is not UTF-8 and was read as {legacy}; if names look wrong, use --encoding."
-            )
+        table = _read_file(Path(source).expanduser(), options, expected)
     if not len(table):
         raise ValueError("it has no rows")
     table.rename_repeats()
     return table
 
 
+def _read_file(path: Path, options: ReadOptions, expected: Layout) -> Table:
+    """The content decides the format, since files are often misnamed."""
+    content, suffix = read_bytes(path), uncompressed_name(path).suffix.lower()
+    if not content:
+        raise ValueError("it is empty")
+    if content.startswith(b"PK\x03\x04"):
+        return read_workbook(content, options, expected)
+    if content.startswith(b"PAR1\x15") or content[:4] == content[-4:] == b"PAR1":
+        return read_frame(read_parquet(content), options, expected)
+    if suffix == ".mat" or content.startswith((b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT")):
+        return read_matlab(content, options.variables)
+    if content.startswith(b"\x93NUMPY"):
+        raise ValueError(AS_ARRAYS)
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise ValueError(
+            f"it is an old or password-protected workbook; save it as xlsx, or {AS_FRAME}"
+        )
+    if suffix[1:] in _NOT_READ.split():
+        raise ValueError(f"{suffix} files are not read; {AS_FRAME}")
+    text, legacy = decode(content, options.encoding, expected.legacy_encoding)
+    del content
+    if suffix == ".arff" or is_arff(text):
+        table = read_arff(text)
+    elif suffix in (".json", ".jsonl", ".ndjson") or is_json(text):
+        table = read_json(text, options, expected)
+    elif (
+        re.match(r"\s*(.*\s)?__label__\S", text[:10_000].lstrip().partition("\n")[0])
+        and options.header is None
+    ):
+        raise ValueError(_FASTTEXT)
+    elif is_libsvm(text) and not options.separator:
+        table = read_libsvm(text)
+    else:
+        table = read_delimited(text, options, expected)
+    table.legacy_encoding = legacy
+    if legacy and not options.encoding:
+        table.notes.append(
+            f"It is not UTF-8 and was read as {legacy}; if names look wrong, use --encoding."
+        )
+    return table
+
+
 @contextmanager
-def faults_of(path: Path) -> Iterator[None]:
+def faults_of(source: Readable) -> Iterator[None]:
     """Complete a reader's complaint into a sentence that names the file."""
     try:
         yield
     except ValueError as fault:
-        raise ValueError(f"Cannot read {path.name}: {fault}.") from None
+        name = "the DataFrame" if isinstance(source, pd.DataFrame) else Path(source).name
+        raise ValueError(f"Cannot read {name}: {fault}.") from None
 
 
 def finite_features(features: Table) -> Matrix:
@@ -172,6 +219,12 @@ def _labels(
 ) -> tuple[np.ndarray, list[str], tuple[str, str] | None]:
     tags, names = None, [table.names[j] for j in chosen]
     if len(chosen) == 1 and (separator or not label_columns.is_binary(table, *chosen)):
+        if separator not in (" ", "space") and (item := item_column(table, chosen[0])) is not None:
+            raise ValueError(
+                "it has one row for each item and tag; read it with pandas, and pass the DataFrame "
+                f"frame.groupby({table.names[item]!r}).agg(dict.fromkeys(frame, 'first') | "
+                f"{{{names[0]!r}: list}})"
+            )
         Y, names, separator = read_tags(table, chosen[0], separator)
         tags = table.names[chosen[0]], separator
     else:
@@ -184,6 +237,8 @@ def _labels(
 def _text_unasked(table: Table, free: set[int], plain: set[int], nominal: set[int]) -> set[int]:
     """Prose is always learnt from. Shorter phrases are if there is nothing else."""
     prose = {j for j in (free | plain) - nominal if is_prose(table, j)}
+    if not (prose or free):
+        return set()
     varied = {j for j in prose if j in free or len(set(table.text(j))) > 20}
     is_alone = not any(len(set(table.text(j))) > 1 for j in plain - prose)
     if found := {j for j in (prose if is_alone else varied) if not holds_names(table, j)}:

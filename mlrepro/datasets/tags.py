@@ -8,11 +8,11 @@ import numpy as np
 from mlrepro.datasets import limits
 from mlrepro.datasets.formats.lists import is_balanced, parse_list, split_list, without_brackets
 from mlrepro.datasets.formats.table import Table
-from mlrepro.datasets.words import distinct_words, fold, listed
+from mlrepro.datasets.words import FLAG, distinct_words, fold, listed
 
 #: Stands for the separator if each cell is a list with a 0 or a 1 for every label.
 ONE_HOT = "lists of 0 and 1"
-_FLAG = re.compile(r"(?P<yes>\+?1(\.0*)?|t|true|yes)|0(\.0*)?|-1(\.0*)?|f|false|no", re.IGNORECASE)
+_WITH_VALUE = re.compile(r"(.+?)\s*[-:=_ ]\s*(-?[\d.]+|true|false|yes|no)", re.IGNORECASE)
 _SCORE = re.compile(r"-?0?\.\d+|\d(\.\d+)?e-\d+|[01](\.0*)?")
 _OPENS_A_LIST = re.compile(r"""[\[{(]\s*['"{\[]|[\[{][^\]})]*$""")
 _BRACKET_OR_QUOTE = re.compile(r"""[][(){}<>'"]""")
@@ -26,6 +26,14 @@ def read_tags(
     """Make a label of each tag, after any that ``names`` has. Also return the separator."""
     cells, texts = _Cells(table, column), table.text(column)
     lists = {cell: cells.parsed(cell) for cell in dict.fromkeys(texts)}
+    whole = set(
+        chain(*filter(None, lists.values()), names or ())
+    )  # tags, even with a comma in them
+    lists |= {
+        cell: [cell]
+        for cell, items in lists.items()
+        if items is None and cell in whole and cell != "None"
+    }
     typed = [cell for cell, items in lists.items() if items is None]
     if "None" in typed and any(lists.values()):  # how Python prints a missing list
         raise cells.fault("None", "where a list should be; write [] for a row with no tag")
@@ -34,7 +42,7 @@ def read_tags(
     are_lists = any(lists.values()) or all(without_brackets(cell) != cell for cell in typed if cell)
     tags = {cell: items for cell, items in lists.items() if items is not None}
     for cell in typed:
-        is_list = (are_lists and cell not in (names or ())) or mark in cell
+        is_list = are_lists or mark in cell
         tags[cell] = cells.split(cell, mark, is_list, is_known=bool(separator))
     tags = {cell: list(filter(None, map(str.strip, items))) for cell, items in tags.items()}
     cells.refuse_shortened(tags)
@@ -45,7 +53,8 @@ def read_tags(
         names, mark = [f"y{k + 1}" for k in range(width)], ONE_HOT
         tags = {cell: cells.flagged(cell, items, names) for cell, items in tags.items()}
 
-    keys = {tag: fold(tag) for tag in dict.fromkeys(chain.from_iterable(tags.values()))}
+    listed_with_flags = cells.without_flags(tags, names, is_known=bool(separator))
+    keys = {tag: fold(tag) for tag in dict.fromkeys(chain(*tags.values(), listed_with_flags))}
     found = distinct_words(list(keys))
     known = set(map(fold, names or ()))
     if not (names := [*(names or ()), *(tag for tag in found if fold(tag) not in known)]):
@@ -113,7 +122,7 @@ class _Cells:
         inner = without_brackets(cell) if is_list else cell
         parts = split_list(inner, separator)
         is_list = inner != cell or bool(_OPENS_A_LIST.match(cell))
-        if is_list and {"None", "NULL"} & set(parts) and not any(map(_FLAG.fullmatch, parts)):
+        if is_list and {"None", "NULL"} & set(parts) and not any(map(FLAG.fullmatch, parts)):
             raise self.fault(cell, "but an item of a list must be a tag, and not a missing value")
         opened, closed = (any(part[end] == "'" for part in parts if part) for end in (0, -1))
         is_cut = (opened and closed) or (is_list and (opened or closed) and cell.count("'") > 1)
@@ -136,7 +145,7 @@ class _Cells:
 
     def refuse_one_hot(self, tags: dict[str, list[str]]) -> None:
         for cell, items in tags.items():
-            if len(set(items)) < len(items) and all(map(_FLAG.fullmatch, items)):
+            if len(set(items)) < len(items) and all(map(FLAG.fullmatch, items)):
                 raise self.fault(cell, "a list of 0 and 1, while the training data has tags")
 
     def are_one_hot(self, tags: dict[str, list[str]]) -> bool:
@@ -144,19 +153,48 @@ class _Cells:
         rows = tags.values()
         is_even = len({len(items) for items in rows if items}) == 1 and max(map(len, rows)) > 1
         repeats = any(len(set(items)) < len(items) for items in rows)
-        if all(_FLAG.fullmatch(item) for items in rows for item in items):
+        if all(FLAG.fullmatch(item) for items in rows for item in items):
             return repeats or (is_even and all(rows))
         if is_even and all(
             _SCORE.fullmatch(i) or (repeats and i.isdigit()) for r in rows for i in r
         ):
-            cell = next(c for c, items in tags.items() if not all(map(_FLAG.fullmatch, items)))
+            cell = next(c for c, items in tags.items() if not all(map(FLAG.fullmatch, items)))
             raise self.fault(cell, "which looks like counts or scores, and not like tags")
         # One stray item, such as nan, is then refused, and does not turn 0 and 1 into tags.
-        flags = [bool(_FLAG.fullmatch(item)) for items in rows for item in items]
+        flags = [bool(FLAG.fullmatch(item)) for items in rows for item in items]
         return is_even and repeats and 2 * sum(flags) > len(flags)
 
+    def without_flags(
+        self, tags: dict[str, list[str]], names: list[str] | None, is_known: bool
+    ) -> list[str]:
+        """If cells are like "a-0;b-1", keep only the tags with a 1. Return all that are named."""
+        rows = {cell: [_WITH_VALUE.fullmatch(tag) for tag in items] for cell, items in tags.items()}
+        pairs = {cell: {m[1]: m[2] for m in row if m} for cell, row in rows.items() if row}
+        if not pairs or any(len(pairs[cell]) < len(rows[cell]) for cell in pairs):
+            return []
+        stems, values = set(chain(*pairs.values())), set(chain(*map(dict.items, pairs.values())))
+        odd = [cell for cell, of in pairs.items() if not all(map(FLAG.fullmatch, of.values()))]
+        is_even = all(len(of) == len(stems) > 1 for of in pairs.values())
+        if names:
+            if not stems & set(names) or set(chain(*tags.values())) & set(names):
+                return []
+        elif len(values) == len(stems):
+            return []
+        elif not is_even:
+            if is_known or (odd and not re.search(r"[:=] ?0?\.\d", odd[0])):
+                return []
+            cause = (
+                "whose endings may be values; if they are part of the tags, give --tag-separator"
+            )
+            raise self.fault(max(pairs, key=len), f"{cause}, and if not, keep only the true tags")
+        for cell in odd:
+            raise self.fault(cell, "where each label has a value; make every value 0 or 1")
+        for cell, of in pairs.items():
+            tags[cell] = [tag for tag, v in of.items() if (f := FLAG.fullmatch(v)) and f["yes"]]
+        return sorted(stems)
+
     def flagged(self, cell: str, items: list[str], names: list[str]) -> list[str]:
-        flags = [flag for item in items if (flag := _FLAG.fullmatch(item))]
+        flags = [flag for item in items if (flag := FLAG.fullmatch(item))]
         if not len(flags) == len(items) == len(names):
             raise self.fault(cell, f"but other rows have a 0 or 1 for each of {len(names)} labels")
         return [name for name, flag in zip(names, flags, strict=True) if flag["yes"]]

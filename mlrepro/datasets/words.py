@@ -1,11 +1,13 @@
 """How names and values are compared, so that another spelling of one is still the same."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
 _NO = ("no", "n", "false", "f", "0", "falsch", "faux", "falso", "否")
 _YES = ("yes", "y", "true", "t", "1", "wahr", "vrai", "verdadero", "是")
 TRUTH = dict.fromkeys(_NO, 0) | dict.fromkeys(_YES, 1)
+FLAG = re.compile(r"(?P<yes>\+?1(\.0*)?|t|true|yes)|0(\.0*)?|-1(\.0*)?|f|false|no", re.IGNORECASE)
 TICKS = {"x", "×", "✓", "✔", "√"}
 
 BLANK = {"", "?"}

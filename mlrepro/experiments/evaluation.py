@@ -66,9 +66,9 @@ def evaluate(
 
     Parameters
     ----------
-    data : name, path or Dataset, or a list of them
-        An existing file wins over a benchmark's name. Files are read by `read_dataset`, with
-        `labels` and `options`.
+    data : name, path, DataFrame or Dataset, or a list of them
+        An existing file wins over a benchmark's name. Files and DataFrames are read by
+        `read_dataset`, with `labels` and `options`.
     methods : one method, a list, or a dict by name
         Each is a key of `METHODS`, a `Method`, a scikit-learn classifier or pipeline (which gets
         no scaling), or "module:name" to import either.
@@ -77,7 +77,7 @@ def evaluate(
         keep the copies of a row together.
     splits, test_share : int and float
         The number of folds (5) or hold-outs (10), and the share of the rows in a hold-out.
-    test : path or Dataset, optional
+    test : path, DataFrame or Dataset, optional
         Test on these rows, in place of splitting.
     tune : {None, "sweep", "grid"}
         How to search each method's grid, on a quarter of the training rows.
@@ -111,7 +111,7 @@ def evaluate(
     >>> found.table("micro_f1").round(2)
     method   mlknn  prior
     dataset
-    yeast     0.64   0.57
+    yeast     0.64   0.59
     """
     by_name = named_methods(methods)
     check_tuning(by_name.values(), tune, metric)

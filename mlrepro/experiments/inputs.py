@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+import pandas as pd
 from sklearn.base import clone
 
 from mlrepro.datasets import (
@@ -35,7 +36,7 @@ from mlrepro.metrics import RANKING_METRICS, SET_METRICS, check_metric
 from mlrepro.models.answers import gives_scores
 from mlrepro.models.scaling import SCALINGS
 
-Source: TypeAlias = str | Path | Dataset
+Source: TypeAlias = str | Path | pd.DataFrame | Dataset
 BASELINE = "prior"
 
 
@@ -64,14 +65,14 @@ class Input:
 def read_inputs(
     sources: Sequence[Source], labels: Labels, options: dict[str, Any]
 ) -> dict[str, Input]:
-    """Each source by its name. `labels` and `options` apply to those that are files."""
+    """Each source by its name. `labels` and `options` apply to files and DataFrames."""
     if not sources:
         raise ValueError("Name at least one data set.")
     for source in sources:
-        if not isinstance(source, str | Path | Dataset):
+        if not isinstance(source, Source):
             raise ValueError(
-                f"Data is a benchmark's name, a path or a Dataset; not {type(source).__name__}. "
-                "Dataset.from_arrays(X, Y) makes one from arrays or DataFrames."
+                "Data is a benchmark's name, a path, a DataFrame or a Dataset; not "
+                f"{type(source).__name__}. Dataset.from_arrays(X, Y) makes one from arrays."
             )
     options = {
         key: value for key, value in {"labels": labels, **options}.items() if value is not None
@@ -82,13 +83,13 @@ def read_inputs(
             f"got {', '.join(options)}."
         )
     inputs: dict[str, Input] = {}
-    for source in dict.fromkeys(sources):
+    for source in {s if isinstance(s, str | Path) else id(s): s for s in sources}.values():
         given = _read(source, options)
         name, count = given.data.name, 1
         while name in inputs:
             name = f"{given.data.name} ({(count := count + 1)})"
         if count > 1:
-            note = f"Another set has the same name, so {source} is called {name!r}."
+            note = f"Another set has this name, so {given.source or 'this one'} is called {name!r}."
             given = replace(given, data=replace(given.data, name=name), notes=[note, *given.notes])
         inputs[name] = given
     return inputs
@@ -97,12 +98,15 @@ def read_inputs(
 def _is_file(source: Source) -> bool:
     if isinstance(source, str):
         return Path(source).expanduser().is_file() or not is_benchmark(source)
-    return isinstance(source, Path)
+    return not isinstance(source, Dataset)
 
 
 def _read(source: Source, options: dict[str, Any]) -> Input:
     if isinstance(source, Dataset):
         return Input(source, what_was_read(source), cautions(source))
+    if isinstance(source, pd.DataFrame):
+        data = read_dataset(source, **options)
+        return Input(data, what_was_read(data), cautions(data), options=options)
     if not _is_file(source):
         data = load_dataset(str(source))
         return Input(data, what_was_read(data), [], data.name, is_benchmark=True)
@@ -118,10 +122,12 @@ class MissingInput(FileNotFoundError, ValueError):
 
 
 def read_second(train: Dataset, source: Source, labelled: bool, options: dict[str, Any]) -> Dataset:
-    if isinstance(source, str | PathLike):
+    if isinstance(source, str | PathLike | pd.DataFrame):
         return read_like(train, source, labelled=labelled, **options)
     if not isinstance(source, Dataset):
-        raise ValueError(f"New rows are a path or a Dataset; not {type(source).__name__}.")
+        raise ValueError(
+            f"New rows are a path, a DataFrame or a Dataset; not {type(source).__name__}."
+        )
     same = (source.feature_names, source.categories) == (train.feature_names, train.categories)
     known = source.label_names[: len(train.label_names)]
     if not same or (labelled and known != train.label_names):

@@ -15,7 +15,7 @@ CASES = json.loads((FOLDER / "expected.json").read_bytes())
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["file"])
 def test_each_file_gives_its_values(case):
-    path, labels, options = FOLDER / case["file"], case.get("labels"), {}
+    path, labels, options = FOLDER / case["file"], case.get("labels"), case.get("options", {})
     if "may_refuse" in case:
         with pytest.raises(ValueError, match=case["may_refuse"]):
             read_dataset(path, labels)
@@ -24,6 +24,7 @@ def test_each_file_gives_its_values(case):
     column = data.feature_names.index
     found = {
         "tags": [sorted(compress(data.label_names, row)) for row in data.Y],
+        "text": next(iter(data.text), None),
         "feature_names": data.feature_names,
         "numbers": {name: data.X[:, column(name)].tolist() for name in case.get("numbers", ())},
         "categories": {n: len(data.categories[column(n)]) for n in case.get("categories", ())},

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from mlrepro.datasets import read_dataset, read_like
+from mlrepro.datasets.matching import UNSEEN
 
 TRAIN = "size,colour,member,tags\n1.5,red,yes,a;b\n2,blue,no,b\n3,7,no,\n"
 
@@ -15,7 +16,7 @@ def train(write):
 def test_columns_and_categories_are_matched_by_name(write, train):
     text = "Member;note;COLOUR;id;size\n1;x;Red;007;4,5\n0;x;green;008;\n1;x;7;009;1\n"
     new = read_like(train, write("new.csv", text), labelled=False)
-    np.testing.assert_array_equal(new.X, [[4.5, 2, 1], [np.nan, np.nan, 0], [1, 0, 1]])
+    np.testing.assert_array_equal(new.X, [[4.5, 2, 1], [np.nan, UNSEEN, 0], [1, 0, 1]])
     assert new.identifiers == {"note": ["x"] * 3, "id": ["007", "008", "009"]}
     assert "'green'" in new.notes[0]
     assert "'note'" in new.notes[1]
@@ -29,7 +30,7 @@ def test_a_single_row_whose_category_looks_like_a_number(write, train):
 def test_test_rows_get_the_training_labels(write, train):
     text = "size,colour,member,tags\n1,red,no,B\n2,red,no,c;a\n"
     test = read_like(train, write("test.csv", text), labelled=True)
-    assert test.Y.tolist() == [[0, 1], [1, 0]]
+    assert test.Y.tolist() == [[0, 1, 0], [1, 0, 1]]
     assert any("'c'" in note for note in test.notes)
 
 
@@ -70,7 +71,7 @@ def one_column(write, known, new):
         (("1,5 kg", "2 kg"), "2.250kg", 2250),
         (("40kg", "52kg"), "61", 61),
         (("A", "F", "N"), "f", 1),
-        (("F", "M"), "no", np.nan),
+        (("F", "M"), "no", UNSEEN),
         (("F", "N"), "n", 1),
         (("no", "yes"), "TRUE", 1),
         (("1,200", "a", "b", "c", "d"), "1,200", 0),

@@ -4,7 +4,7 @@ from sklearn.linear_model import LogisticRegression
 
 from mlrepro import MLBTC, Dataset, evaluate, fit
 from mlrepro.experiments import costs
-from mlrepro.experiments.inputs import enter_all
+from mlrepro.experiments.inputs import named_methods
 from mlrepro.experiments.procedure import Procedure
 
 X = np.random.default_rng(0).normal(size=(30_000, 20))
@@ -12,7 +12,8 @@ LARGE = Dataset.from_arrays(X, X[:, :6] > 0, name="large")
 
 
 def said(capsys, methods, rows=(24_000,), tune=None):
-    costs.announce_long_fits(LARGE, enter_all(methods).values(), list(rows), tune)
+    by_name = {name: named.method for name, named in named_methods(methods).items()}
+    costs.announce_long_fits(LARGE, by_name, list(rows), tune)
     return capsys.readouterr().out
 
 

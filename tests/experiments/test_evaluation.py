@@ -45,13 +45,8 @@ def test_it_first_says_what_it_read_and_what_to_beware_of(survey, save, capsys):
     evaluate(save(pd.concat([table, table[:3]])), -3, methods=[])
     said = capsys.readouterr().out
     assert "Labels (3, the last 3 of the columns): 'large', 'leafy', 'never'" in said
-    assert "Features (4): 'user_id', 'size', 'noise', 'colour'" in said
-    for caution in (
-        "duplicate.*: 3",
-        "Empty labels.*'never'",
-        "identifiers.*'id'",
-        "--ignore.: 'user_id'",
-    ):
+    assert "Features (3): 'size', 'noise', 'colour'" in said
+    for caution in ("copies of another.*: 3", "Empty labels.*'never'", "identifiers.*'user_id'"):
         assert re.search(caution, said)
 
 
@@ -150,7 +145,7 @@ def test_a_method_that_needs_too_large_an_array_is_refused_before_any_fit():
     [
         ({"methods": ["svm"]}, "no method 'svm'"),
         ({"protocol": "loo"}, "no protocol 'loo'"),
-        ({"splits": 91}, "90 rows into 91 folds"),
+        ({"splits": 91}, "90 different rows into 91 folds"),
         ({"protocol": "holdout", "test_share": 1}, "rows on both sides"),
         ({"test": "other.csv", "splits": 3}, "leave out"),
     ],

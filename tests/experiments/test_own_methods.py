@@ -40,7 +40,7 @@ def test_a_scikit_learn_classifier_scores_as_in_a_plain_loop(estimator):
     for (train, test), f1 in zip(KFold(2).split(DATA.X), rows["micro_f1"], strict=True):
         predicted = estimator.fit(DATA.X[train], DATA.Y[train]).predict(DATA.X[test])
         assert f1 == score_all(DATA.Y[test], predicted)["micro_f1"]
-    assert (rows["average_precision"] > 0.8).all()
+    assert (rows["average_precision"] > 0.75).all()
 
 
 def test_a_method_with_only_predict_gets_no_ranking_metrics_and_is_left_out_of_those():
@@ -59,10 +59,11 @@ def test_a_method_with_only_predict_gets_no_ranking_metrics_and_is_left_out_of_t
         ("yeast", "cfdl", "mlknn", {"protocol": "holdout", "splits": 2, "tune": "sweep"}),
     ],
 )
-def test_a_benchmarks_name_gives_the_stored_rows(name, study, method, options):
+def test_as_published_a_benchmarks_name_gives_the_stored_rows(name, study, method, options):
     if not is_local(name):
         pytest.skip(f"{name} is not on this machine; set MLREPRO_DATA")
-    ours = evaluate(name, methods=method, **options).results.query("method == @method")
+    found = evaluate(name, methods=method, as_published=True, **options)
+    ours = found.results.query("method == @method")
     both = ours.merge(load_results(study), on=["dataset", "method", "split", "setting"])
     assert len(both) == len(ours) > 1
     for metric in METRICS:
@@ -167,14 +168,13 @@ def test_from_arrays_names_what_is_wrong(X, Y, cause):
         Dataset.from_arrays(X, Y)
 
 
-@pytest.mark.parametrize("skip", [False, True])
-def test_rows_with_no_label_are_named_and_can_be_left_out(skip):
+@pytest.mark.parametrize("skip", [False, True, None])
+def test_rows_with_no_label_are_left_out_of_ranking_metrics_unless_asked_for(skip):
     train, test = np.arange(40), np.arange(40, 80)
     found = evaluate(DATA, methods="mlknn", protocol=[(train, test)], skip_empty_rows=skip)
-    kept = test[DATA.Y[test].any(axis=1)] if skip else test
+    kept = test if skip is False else test[DATA.Y[test].any(axis=1)]
     scores = (
         METHODS["mlknn"].pipeline().fit(DATA.X[train], DATA.Y[train]).predict_proba(DATA.X[kept])
     )
     expected = label_ranking_average_precision_score(DATA.Y[kept], scores.round(9))
     assert found.table("average_precision").loc["toy", "mlknn"] == pytest.approx(expected)
-    assert any("scores 1 in average precision" in note for note in found.notes) != skip

@@ -58,12 +58,11 @@ def test_no_file_is_overwritten_unasked_and_an_input_never(survey, save):
     assert train.read_bytes() == other.read_bytes() == before
 
 
-def test_the_default_stays_and_points_to_the_blend(survey, save, capsys):
+def test_the_default_is_the_blend(survey, save):
     train = save(survey)
-    named = predict(train, train, -2, method="br")
-    assert "blend" not in capsys.readouterr().out
-    pd.testing.assert_frame_equal(predict(train, train, -2), named)
-    assert "--method blend" in capsys.readouterr().out
+    pd.testing.assert_frame_equal(
+        predict(train, train, -2), predict(train, train, -2, method="blend")
+    )
 
 
 def test_the_blends_cut_follows_the_metric(survey, save):

@@ -51,11 +51,12 @@ def test_one_command_takes_texts_and_tags_to_predictions(save, tmp_path, languag
     assert np.mean(found["predicted"] == table["tags"][100:].to_numpy()) >= 0.9
 
 
-def test_beside_other_features_a_text_is_pointed_out_and_can_be_named(save):
-    path = save(posts().assign(year=np.arange(120) % 7 + 2000))
-    assert "To learn from the words in 'post', use --text." in read_dataset(path, "tags").notes
-    found = evaluate(path, "tags", text="post", methods="cfdl", splits=2, verbose=False)
-    assert found.data.plain_features == ["year"]
+@pytest.mark.parametrize("other", [np.arange(120) % 7 + 2000, "", 1])
+def test_a_text_is_learnt_from_beside_any_other_column_and_names_are_not(save, other):
+    authors = [f"Given{k % 50} Family{k % 47}" for k in range(120)]
+    path = save(posts().assign(other=other, author=authors, file=[f"a{k}.txt" for k in range(120)]))
+    found = evaluate(path, "tags", methods="cfdl", splits=2, verbose=False)
+    assert (found.data.plain_features, list(found.data.text)) == (["other"], ["post"])
     assert found.table().loc[found.data.name, "cfdl"] > 0.9
 
 
@@ -126,8 +127,9 @@ def test_the_report_shows_them_also_when_resumed_or_renamed(save, tmp_path):
 def test_nearly_no_predicted_label_is_a_warning(save, tmp_path, capsys):
     tags = [f"t{k % 7};t{k % 5 + 7}" for k in range(120)]
     path = save(posts().assign(tags=tags, weak=np.arange(120) % 3))
-    with pytest.warns(UserWarning, match="no label to 120 of 120 rows.*--text"):
-        predict(path, path, "tags")
-    main(["predict", str(path), str(path), "--labels=tags", f"--out={tmp_path / 'out.csv'}"])
+    with pytest.warns(UserWarning, match="no label to 120 of 120 rows.*blend"):
+        predict(path, path, "tags", method="br")
+    out = f"--out={tmp_path / 'out.csv'}"
+    main(["predict", str(path), str(path), "--labels=tags", "--method=br", out])
     assert "Warning: br gave no label" in capsys.readouterr().err
     assert any("br gave no label" in note for note in evaluate(path, "tags", methods="br").notes)

@@ -5,6 +5,7 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import laplacian_kernel
 
 from mlrepro import Blend, score_all
+from mlrepro.copies import copy_groups
 from mlrepro.models import FeatureWeighting, blend, blend_members
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::pytest.PytestUnraisableExceptionWarning")
@@ -15,8 +16,8 @@ TRAIN, TEST = slice(0, 450), slice(450, None)
 
 
 def fitted(name, features, labels):
-    member = blend.MEMBERS[name]()
-    return member, member.fit(features, labels, np.random.default_rng(0), lambda items, _: items)
+    member, rng = blend.MEMBERS[name](), np.random.default_rng(0)
+    return member, member.fit(features, labels, copy_groups(features), rng, lambda items, _: items)
 
 
 def test_the_leave_one_out_scores_are_those_of_refitting():
@@ -41,10 +42,12 @@ def test_with_every_row_as_a_landmark_the_large_route_is_the_exact_one(monkeypat
     assert fitted("kernel", np.tile(X[:9], (10, 1)), Y[:90])[0].landmarks.shape == (30, 6)
 
 
+@pytest.mark.parametrize("copies", [1, 2])
 @pytest.mark.parametrize("name", blend.MEMBERS)
-def test_no_member_has_seen_the_rows_that_it_scores(name):
+def test_no_member_has_seen_the_rows_that_it_scores_or_their_copies(name, copies):
     noise = np.random.default_rng(1)
     features, labels = noise.normal(size=(100, 80)), noise.integers(2, size=(100, 30))
+    features, labels = np.tile(features, (copies, 1)), np.tile(labels, (copies, 1))
     member, unseen = fitted(name, features, labels)
     assert abs(np.corrcoef(unseen.ravel(), labels.ravel())[0, 1]) < 0.1
     assert np.corrcoef(member.scores(features).ravel(), labels.ravel())[0, 1] > 0.5

@@ -100,7 +100,7 @@ def test_warnings():
     with pytest.warns(ConvergenceWarning, match="max_iter=3"):
         CFDL(max_iter=3).fit(X, Y)
     with pytest.warns(LinAlgWarning, match="near singular"):
-        CFDL(lambda2=0, lambda4=1).fit(X, Y[:, [0, 0, 1]])
+        CFDL(lambda2=0, lambda4=1, twin_correlation=1).fit(X, Y[:, [0, 0, 1]])
 
 
 def test_features_and_labels_by_name():

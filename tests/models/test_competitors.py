@@ -142,8 +142,8 @@ def test_powerset_scores_are_the_librarys():
 
 def test_scalers():
     text = np.zeros((4, 20))
-    text[0, :2], text[1, 0] = [3, 4], 6
-    for kind, first in (("none", [3, 4]), ("min-max", [0.5, 1]), ("unit-rows", [0.6, 0.8])):
+    text[0, :2], text[1, 0] = [0.3, 0.4], 0.6
+    for kind, first in (("none", [0.3, 0.4]), ("min-max", [0.5, 1]), ("unit-rows", [0.6, 0.8])):
         scaled = Scaler(kind).fit_transform(text)
         assert sparse.issparse(scaled)
         np.testing.assert_allclose(dense(scaled)[0, :2], first)

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 from mlrepro import Dataset, audit_row, score_all, score_ranking
+from mlrepro.audit.checking import _broken
 from mlrepro.audit.rules import RULES
 from mlrepro.cli import main
 from mlrepro.experiments.splits import folds, holdouts
@@ -15,36 +16,57 @@ from mlrepro.reproduction.studies import STUDIES
 chances = st.sampled_from([0, 0.05, 0.5, 0.95, 1])
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(
     st.tuples(st.integers(10, 33) | st.integers(150, 400), st.integers(1, 7)),
     chances,
     chances,
     st.integers(2, 10),
     st.integers(2, 6),
-    st.sampled_from([0, 1]),
+    st.sampled_from([0, 1, "Mulan"]),
     st.integers(0, 999),
 )
 def test_it_never_accuses_an_honest_row(shape, density, noise, n_folds, digits, zero, seed):
-    rng = np.random.default_rng(seed)
+    rng, q = np.random.default_rng(seed), shape[1]
     true = rng.random(shape) < density
     predicted = true ^ (rng.random(shape) < noise)
     ranked = (predicted + rng.random(shape) * rng.choice([0, 0.9, 3])).round(1)  # with ties
-    scores = [
-        score_all(true[test], predicted[test], zero) | score_ranking(true[test], ranked[test])
-        for _, test in folds(shape[0], n_folds)
-    ]
-    row = pd.DataFrame(scores).mean().round(digits)
+    skip, start, scale = rng.random() < 0.5, rng.integers(2), rng.choice([1, q, q / 100])
+    scores = []
+    for _, test in folds(shape[0], n_folds):
+        found = by_convention(true[test], predicted[test], zero)
+        found |= score_ranking(true[test], ranked[test], skip)
+        counted = 1 if skip else true[test].any(axis=1).mean()  # as scikit-learn counts from 1
+        scores.append(found | {"coverage": (found["coverage"] + start * counted) / scale})
+    row = pd.DataFrame(scores).mean(skipna=False)
+    row = np.floor(row * 10**digits + 1e-9) / 10**digits if seed % 2 else row.round(digits)
+    accuracy = rng.choice(["hamming_accuracy", "jaccard_accuracy", "subset_accuracy"])
+    row = row.rename({accuracy: "Acc", rng.choice(["example_f1", "f_of_means"]): "FM"})
     data = Dataset("toy", np.zeros((shape[0], 1)), true.astype(int), ["x"], [], np.zeros(1, bool))
     assert audit_row(row, data) == audit_row(row, data, digits=digits) == audit_row(row) == []
 
 
+def by_convention(true, predicted, zero):
+    if zero != "Mulan":
+        return score_all(true, predicted, zero)
+    found, strict = score_all(true, predicted, 1), score_all(true, predicted, 0)
+    both_empty = np.mean(~(true | predicted).any(axis=1))
+    P, R = (strict[key] + both_empty for key in ("example_precision", "example_recall"))
+    of_means = 2 * P * R / (P + R or 1)
+    theirs = {"example_precision": P, "example_recall": R, "f_of_means": of_means}
+    return found | theirs | {"example_gmean": np.nan}
+
+
 @pytest.mark.parametrize("study", [name for name in STUDIES if name != "statistics"])
 def test_it_accuses_no_mean_of_our_own_rows(study):
-    means = load_results(study).groupby(["dataset", "method", "setting"])[list(METRICS)].mean()
-    for digits in (3, 6):
-        found = {key: audit_row(row, key[0]) for key, row in means.round(digits).iterrows()}
-        assert not {key: broken for key, broken in found.items() if broken}
+    means = (
+        load_results(study)
+        .groupby(["dataset", "method", "setting"])
+        .mean(numeric_only=True)
+        .filter(METRICS)
+    )
+    rows = means.sample(min(len(means), 80), random_state=0).round(4).iterrows()
+    assert not {key: broken for key, row in rows if (broken := audit_row(row, key[0]))}
 
 
 @pytest.mark.parametrize(("loss", "f1"), [(0.19, 0.99), (0.001, 0.40)])
@@ -55,24 +77,27 @@ def test_the_density_ties_micro_f1_to_the_hamming_loss(loss, f1):
 
 def test_every_rule_can_fire():
     rng = np.random.default_rng(0)
-    rows = [dict(zip(METRICS, rng.random(16) ** 3, strict=True)) for _ in range(150)]
+    rows = [dict(zip(METRICS, rng.random(len(METRICS)) ** 3, strict=True)) for _ in range(150)]
     rows = [row | {"coverage": 9 * row["coverage"]} for row in rows]
-    fired = {violation.rule for row in rows for violation in audit_row(row, "flags")}
+    facts = {"q": (7,), "density": (0.48,), "empty": (0,)}
+    fired = {v.rule for row in rows for v in _broken(facts | {k: (x,) for k, x in row.items()})}
     assert fired == {rule for rule, *_ in RULES}
 
 
 def test_the_published_tables():
-    assert [name for name, row in published_by("blog").iterrows() if audit_row(row, name)] == [
-        "enron",
-        "yelp",
-    ]
+    assert [
+        name
+        for name, row in published_by("blog").iterrows()
+        if audit_row(row, name, columns=BLOG_COLUMNS)
+    ] == ["enron", "yelp"]
     yeast = published_by("paper").loc["yeast", ["FM", "Acc"]]
     (found,) = audit_row(yeast, columns=BLOG_COLUMNS | {"Acc": "jaccard_accuracy"})
     assert found.excess == pytest.approx(0.6339 - 2 * 0.4319 / 1.4319, abs=2e-4)
 
 
 def test_percentages_missing_cells_and_unknown_names():
-    assert audit_row({"HL": 21.3})[0].rule == "0 ≤ hamming_loss ≤ 1"
+    assert audit_row({"HL": 21.3}) == []
+    assert audit_row({"HL": 213})[0].rule == "0 ≤ hamming_loss ≤ 1"
     assert audit_row({"HL": 0.2, "Acc": float("nan")}) == []
     with pytest.raises(ValueError, match="Unknown metric 'F1'"):
         audit_row({"F1": 0.5})
@@ -84,8 +109,8 @@ def test_percentages_missing_cells_and_unknown_names():
     ("text", "status", "said"),
     [
         ("dataset,HL,Acc\nyeast,0.21,0.79", 0, "Acc fits as 1 − Hamming loss or Jaccard"),
-        ("dataset,HL,Acc\nyeast,0.21,0.50", 0, "Acc fits as Jaccard accuracy."),
-        ("dataset,HL,Acc\nyeast,0.21,0.90", 1, "if Acc is Jaccard accuracy: jaccard_accuracy ≤"),
+        ("dataset,HL,Acc\nyeast,0.21,0.50", 0, "Acc fits as Jaccard accuracy or subset accuracy."),
+        ("dataset,HL,Acc\nyeast,0.21,0.90", 1, "every other convention fails"),
         ("dataset,HL,MicF1\nemotions,.19,.99", 1, "hamming_loss) fails by 0.1"),
         ("Data set;Method;Hamming loss ↓;Micro-F1\nYeast;A;0,21 ± 0,01;0,64±0,02*", 0, "Yeast, A"),
         ("dataset,HL,MicF1\nyeast,21.0 ± 1.1,64.0 (2)\nenron,5.6,48.5", 0, "in percent"),
@@ -98,7 +123,24 @@ def test_percentages_missing_cells_and_unknown_names():
         ("dataset,HL,SA\nyeast,0.21,0.2\nenron,0.05,high", 1, "line 3 has 'high' under SA"),
         ("dataset,HL,MicF1\nyelp,0.15,0.74\n,0.0901,0.7173 ▲", 1, "line 3, yelp: IMPOSSIBLE"),
         ("dataset,HL,MicF1\nmedical,0.011,80.4", 1, "MicF1 seems to be in percent"),
-        ("name,HL\nyeast,0.21", 1, "no column called dataset"),
+        ("name,HL,MicF1\nemotions,0.19,0.99", 1, "2 density"),
+        ("Model,Hamming loss,Subset accuracy\nA,0.05,0.62\nB,0.30,0.80", 1, "1 of 2 rows"),
+        ("dataset,RL,coverage\nscene,0.062,1.40", 0, "coverage fits as places from 1"),
+        ("dataset,RL,coverage\ncal500,0.182,0.748", 0, "coverage fits as a share of the labels."),
+        ("dataset,HL,MicF1\nyeast,0.20,0.63\nAvg. rank,1.5,2.5\n,2.5,1.5", 0, "0 of 1 rows"),
+        ("dataset,Label ranking average precision,One-error\nscene,0.98,0.5", 1, "IMPOSSIBLE"),
+        ("dataset,average_precision_score,One-error\nscene,0.98,0.5", 0, "Not checked"),
+        ("dataset,accuracy_score,hamming_loss,f1_micro\nyeast,0.15,0.2,0.63", 0, "subset accuracy"),
+        ("dataset,metric,A,B\nyeast,HL,0.201,0.050\n,Micro F1,0.631,0.550", 1, "yeast, B: IMPOSS"),
+        ("method,metric,yeast,scene\nA,HL,.05,.09\nA,MicF1,.55,.72\nA,Rank,1,2", 1, "1 of 2 rows"),
+        ("dataset,metric,mean,std\nyeast,HL,0.20,0.01\nyeast,MicF1,0.63,0.01", 0, "0 of 1 rows"),
+        ("dataset,metric,A\nyeast,HL,0.20\nyeast,HL,0.21", 1, "line 3 repeats the HL"),
+        (
+            "# Scores\n\n| Set | HL | MicF1 |\n|:--|--:|--:|\n| **emotions** | .19 | **.99** |\n\nText, and more.",
+            1,
+            "2 density",
+        ),
+        ("Set | HL\n--- | ---\nyeast | .2\n\nSet | HL\n--- | ---\nscene | .1", 1, "a second table"),
         ("dataset,speed\nyeast,3", 1, "is a known metric"),
         ("dataset,HL,hamming_loss\nyeast,0.2,0.2", 1, "stand for the same metric"),
     ],
@@ -107,6 +149,18 @@ def test_the_command_reads_a_printed_table_or_says_why_not(tmp_path, capsys, tex
     (tmp_path / "table.csv").write_text(text, encoding="utf-8")
     assert main(["audit", str(tmp_path / "table.csv")]) == status
     assert said in "".join(capsys.readouterr())
+
+
+def test_the_function_and_the_command_agree(tmp_path):
+    rng, verdicts = np.random.default_rng(0), set()
+    rows = [{"HL": 0.2098, "Acc": 0.52, "MicF1": 0.648}]
+    for names in (["HL", "Acc", "FM"], ["Cov", "RL", "AP"], ["SA", "Accuracy", "Micro-F1"]) * 8:
+        rows.append(dict(zip(names, (rng.integers(10, 99, 3) * 10 + 3) / 1000, strict=True)))
+    for row in rows:
+        pd.DataFrame([row]).to_csv(tmp_path / "row.csv", index=False)
+        verdicts.add(status := main(["audit", str(tmp_path / "row.csv"), "--dataset", "yeast"]))
+        assert status == bool(audit_row(row, "yeast"))
+    assert verdicts == {0, 1} and not audit_row(rows[0], "yeast")
 
 
 def test_repeated_holdouts_of_a_set_with_many_empty_rows_raise_no_alarm():

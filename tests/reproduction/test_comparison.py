@@ -1,6 +1,5 @@
 import pandas as pd
 import pytest
-from mlrepro.compat.results import spot_check
 
 from mlrepro.report.display import show_table
 from mlrepro.reproduction import verdicts
@@ -29,12 +28,6 @@ def test_the_blog_variant_is_near_the_blog_on_all_eight_rows():
     assert gaps.index.nunique() == 8
     assert gaps.drop("flags").abs().max() < 0.04
     assert gaps["flags"].abs().max() < 0.05  # 194 rows: the seed alone moves a cell by more
-
-
-def test_a_set_that_is_absent_is_marked_not_recomputed(monkeypatch, tmp_path):
-    monkeypatch.delenv("MLREPRO_DATA", raising=False)
-    monkeypatch.setenv("MLREPRO_CACHE", str(tmp_path))
-    assert "**not recomputed**: flags is not on this machine" in spot_check("mlbtc", "flags")
 
 
 def test_a_shown_table_keeps_text_as_text(monkeypatch):

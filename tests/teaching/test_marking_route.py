@@ -61,8 +61,8 @@ def test_from_a_class_seed_to_a_table_of_marks(tmp_path, monkeypatch):
     assert main(["init", str(handout)]) == 0
     for name in ASSIGNMENTS:
         hand_in(course, handout, "student-1", name, answer_with_a_warning)
-        hand_in(course, handout, "student-2", name)
     for name in WRONG:
+        hand_in(course, handout, "student-2", name)
         hand_in(course, handout, "student-3", name, answer_wrongly_and_tamper)
 
     python_in(course, "-m", "nbgrader", "autograde", "*")
@@ -70,7 +70,7 @@ def test_from_a_class_seed_to_a_table_of_marks(tmp_path, monkeypatch):
 
     marks = pd.read_csv(course / "grades.csv", index_col=["student_id", "assignment"])
     assert marks.loc["student-1", "score"].to_dict() == dict.fromkeys(ASSIGNMENTS, 15)
-    assert marks.loc["student-2", "score"].to_dict() == dict.fromkeys(ASSIGNMENTS, 0)
+    assert marks.loc["student-2", "score"].to_dict() == dict.fromkeys(WRONG, 0)
     assert set(marks["max_score"]) == {20}
     with api.Gradebook(f"sqlite:///{course / 'gradebook.db'}", "mlrepro") as gradebook:
         for name, task in WRONG.items():

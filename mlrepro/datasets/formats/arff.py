@@ -20,7 +20,7 @@ _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNOREC
 _FIELD = re.compile(rf"\s*+({_QUOTED}|[^,\t]*+)(?:\s*+,| *+\t)")
 _WORD = re.compile(rf"{_QUOTED}|[^\s,]+")
 _COMMENT = re.compile(rf"(?<![^\s,{{])(?:{_QUOTED})|(%.*)")
-_WEIGHT = re.compile(r"(?<=[,\s}])\{\s*[-+\d.eE]+\s*\}[,\s]*$")
+_WEIGHT = re.compile(r"(?<=[,\s}])\{\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*\}[,\s]*$")
 _MEKA_COUNT = re.compile(r"(?<![\w-])-C\s*(-?\d+)")
 
 Lines = Iterator[tuple[int, str]]
@@ -103,9 +103,9 @@ def _read_header(lines: Lines) -> tuple[str, list[str], list[_Codes | None], boo
             relation = line
         elif attribute := _ATTRIBUTE.match(line):
             names.append(_unquote(attribute[1]))
-            declaration, is_weighted = _without_weight(attribute[2])
+            declaration, weight = _without_weight(attribute[2])
             kinds.append(_kind(declaration, number))
-            has_weights |= is_weighted
+            has_weights |= weight != 1
         else:
             raise ValueError(f"line {number} should be an @attribute but starts {line[:30]!r}")
     raise ValueError("it ends before @data, so it seems to be cut off")
@@ -131,10 +131,14 @@ def _read_rows(
 ) -> None:
     width = len(decoders)
     values, indices, ends, numbers = array("d"), array("i"), array("q", [0]), array("q")
-    every_column, any_sparse, any_weight = array("i", range(width)), False, False
+    every_column, any_sparse, weights = array("i", range(width)), False, set()
     for number, line in lines:
-        line, is_weighted = _without_weight(line)
-        any_weight |= is_weighted
+        line, weight = _without_weight(line)
+        if len(weights := weights | {weight}) > 1:
+            raise ValueError(
+                f"line {number} has another weight than the rows above it, and no method here "
+                "weights rows; delete the weights, or repeat each row as often as its weight says"
+            )
         if is_sparse := line.startswith("{"):
             columns, tokens = _sparse_row(line, number, width)
         else:
@@ -165,13 +169,13 @@ def _read_rows(
         else np.asarray(values).reshape(shape)
     )
     table.values, table.lines = matrix, numbers
-    if any_weight:
-        table.notes.append("The weights of rows are ignored.")
 
 
-def _without_weight(line: str) -> tuple[str, bool]:
+def _without_weight(line: str) -> tuple[str, float]:
     weight = "}" in line[-5:] and _WEIGHT.search(line, max(0, len(line) - 40))
-    return (line[: weight.start()].rstrip().removesuffix(","), True) if weight else (line, False)
+    if not weight:
+        return line, 1
+    return line[: weight.start()].rstrip().removesuffix(","), float(weight[1])
 
 
 def _dense_row(line: str, number: int, width: int) -> list[str]:

@@ -1,10 +1,11 @@
-"""Text tables with commas, semicolons, tabs, bars or spaces between their columns."""
+"""Text tables with commas, semicolons, tabs, bars or spaces between columns, and Markdown's."""
 
 import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice
+from dataclasses import replace
+from itertools import chain, islice, takewhile
 
 from mlrepro.datasets import limits
 from mlrepro.datasets.formats.decoding import lines_of
@@ -16,9 +17,16 @@ _SEPARATORS = "\t;|,"  # on a tie the first wins: commas also turn up in numbers
 _SPELT_OUT = {"tab": "\t", "\\t": "\t", "space": " "}
 _NO_SEPARATOR = "\x1f"  # for a single column, whose cells may hold any of the others
 _END = "\x00"  # no decoded text has it; if a quote is left open, it does not come out as a row
+_MARKDOWN_RULE = re.compile(r"^ *\|? *:?-+:? *(\| *:?-+:? *)+\|? *$", re.MULTILINE)
 
 
 def read_delimited(text: str, options: ReadOptions, expected: Layout = UNKNOWN) -> Table:
+    for line in islice(lines_of(text), 5):
+        limits.check_shape(features=1 + max(map(line.count, _SEPARATORS + " ")))
+    if (rule := _MARKDOWN_RULE.search(text, 0, 20_000)) and _is_markdown(
+        text[: rule.start()], rule[0]
+    ):
+        return _read_markdown(text, options, expected)
     separator = options.separator
     if hint := re.match(r'"?sep=(.)"?.*', text, re.IGNORECASE):  # a first line meant for Excel
         separator, text = separator or hint[1], text[hint.end() :]
@@ -39,6 +47,27 @@ def read_delimited(text: str, options: ReadOptions, expected: Layout = UNKNOWN) 
     table = table_from_rows(rows, options, expected)
     table.separator = expected.separator if separator == _NO_SEPARATOR else separator
     return table
+
+
+def _is_markdown(above: str, rule: str) -> bool:
+    """Not so if the rule lies in a quoted text, or is a row of missing values."""
+    return "--" in rule and "|" in above.rstrip().rpartition("\n")[2] and above.count('"') % 2 == 0
+
+
+def _read_markdown(text: str, options: ReadOptions, expected: Layout) -> Table:
+    lines = text.split("\n")
+    rule, *others = (
+        k for k, line in enumerate(lines) if _MARKDOWN_RULE.match(line) and "--" in line
+    )
+    if others:
+        raise ValueError(f"it has a second table, from line {others[0]}; give each a file")
+    below = takewhile(lambda row: "|" in row[1], enumerate(lines[rule + 1 :], rule + 2))
+    rows = [
+        (n, [cell.strip().replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", inner)])
+        for n, line in [(rule, lines[rule - 1]), *below]
+        if (inner := line.strip().removeprefix("|").removesuffix("|")).strip("| ")
+    ]
+    return table_from_rows(rows, replace(options, header=rule), expected)
 
 
 def _refuse_stray_quotes(text: str) -> None:
@@ -77,5 +106,8 @@ def _find_separator(text: str, expected: Layout) -> str:
         widths = Counter(len(cells) for _, cells in islice(_rows(text, separator), 60))
         return max((count for width, count in widths.items() if width > 1), default=0)
 
+    if list(expected.names) == ["column1"] and expected.separator:  # texts with no header
+        widths = {len(cells) for _, cells in _rows(text, expected.separator)}
+        return expected.separator if len(widths) == 1 else _NO_SEPARATOR
     best = max(_SEPARATORS, key=agreeing_rows)
     return " " if agreeing_rows(" ") > 2 * agreeing_rows(best) + 1 else best

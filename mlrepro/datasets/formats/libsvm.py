@@ -18,7 +18,9 @@ _ROW_START = re.compile(rf"(?:{_LABELS}\s+)?\d+:[^\s,:;]+(?:\s+\d+:|\s*#|$)")
 
 def is_libsvm(text: str) -> bool:
     top = [line for _, line in islice(numbered_lines(text), 50) if not line.startswith("#")]
-    return any(map(_ROW_START.match, top)) and re.match(r"[-+\d]", top[0]) is not None
+    return (
+        any(":" in line and _ROW_START.match(line) for line in top) and top[0][0] in "-+0123456789"
+    )
 
 
 def read_libsvm(text: str) -> Table:

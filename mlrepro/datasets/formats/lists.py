@@ -8,6 +8,8 @@ import re
 import warnings
 from contextlib import suppress
 
+from mlrepro.datasets.words import FLAG
+
 _QUOTED = r"""'(?:\\.|[^'\\])*+'?|"(?:\\.|[^"\\])*+"?"""
 _LITERAL = re.compile(r"""(np\.|numpy\.)?(array|list|set|frozenset|c)\(|[\[({](?s:.*)(['"]|np\.)""")
 # NumPy prints no commas, and Python would join the strings into one.
@@ -31,7 +33,21 @@ def parse_list(cell: str) -> list[str] | None:
         return []
     if not _LITERAL.match(cell) or (value := _value(cell)) is None:
         return None
+    if isinstance(value, dict):
+        value = _tags_of_object(value)
     return [_name(item) for item in (value if isinstance(value, list | tuple | set) else [value])]
+
+
+def _tags_of_object(cell: dict) -> object:
+    """{"a": 1, "b": 0} has the tag a, and so has {"choices": ["a"]} or {"name": "a"}."""
+    flags = {tag: flag for tag, value in cell.items() if (flag := FLAG.fullmatch(str(value)))}
+    if len(flags) == len(cell):
+        return [tag for tag, flag in flags.items() if flag["yes"]]
+    if len(cell) == 1 and isinstance(only := next(iter(cell.values())), list):
+        return only
+    if "name" not in map(str.lower, map(str, cell)):
+        raise ValueError("but an object must give each tag a 0 or a 1, or hold one list of tags")
+    return cell
 
 
 def split_list(text: str, separator: str) -> list[str]:

@@ -101,8 +101,10 @@ def _open_classic(content: bytes) -> tuple[list[str], Loader]:
 
     def load(name: str) -> Matrix:
         shape, kind = held[name]
-        _check_declared(name, shape, kind)
+        # SciPy calls a logical matrix "logical", even if it is sparse. Loaded, its cells are bytes.
+        _check_declared(name, shape, "sparse" if kind == "logical" else kind)
         matrix = loadmat(io.BytesIO(content), variable_names=[name], spmatrix=False)[name]
+        _check_declared(name, shape, "sparse" if sparse.issparse(matrix) else kind)
         return _checked(name, matrix)
 
     return list(held), load
