@@ -25,7 +25,12 @@ SECTIONS = {
     "Your data and methods": ["notebooks/[4-9]*.ipynb"],
     "Each data set": ["notebooks/per_dataset/*.ipynb"],
     "Assignments": ["notebooks/assignments/*.ipynb"],
-    "Manual": [*(f"docs/{name}.md" for name in _MANUAL_ORDER), "docs/*.md", "data/*/README.md"],
+    "Manual": [
+        *(f"docs/{name}.md" for name in _MANUAL_ORDER),
+        "docs/*.md",
+        "data/*/README.md",
+        "CHANGELOG.md",
+    ],
     "API": ["docs/site/api/*.rst"],
 }
 PAGES = ["README.md", *(pattern for patterns in SECTIONS.values() for pattern in patterns)]

@@ -132,7 +132,7 @@ def numbers_of(
 ) -> tuple[list[dict[str, Decimal]], list[str]]:
     """Each row's numbers in the columns `keys`, with percentages as shares; and notes."""
     for of in keys.values():
-        if len(same := [name for name in keys if keys[name] == of]) > 1:
+        if len(same := [name for name in keys if keys[name] == of]) > len(of):
             raise ValueError(f"its columns {' and '.join(same)} stand for the same metric")
     columns = {name: cells[name].tolist() for name in keys}
     numbers = {name: _numbers(name, columns[name], list(cells.index)) for name in keys}

@@ -96,7 +96,9 @@ def encoded_names(prepare: Any, data: Dataset) -> list[str]:
     encoder, names = prepare[0] if isinstance(prepare, Pipeline) else prepare, data.feature_names
     if not isinstance(encoder, ColumnTransformer):
         return list(names)
-    (_, _, numbers), (_, one_hot, coded), *texts = encoder.transformers_
+    (_, _, numbers), (_, one_hot, coded), *texts = encoder.transformers_[
+        : len(encoder.transformers)
+    ]
     found = [names[j] for j in numbers]
     for j, codes in zip(coded, one_hot[-1].categories_ if len(coded) else [], strict=True):
         found += [f"{names[j]} = {_category(data, j, code)}" for code in codes]

@@ -105,8 +105,7 @@ class Evaluation:
             job: Counts(np.array(done.counts["by_row"]), np.array(done.counts["by_label"]))
             for job, done in run.results.items()
         }
-        labelled = {name: given.data for name, given in request.inputs.items()} | {data.name: data}
-        tables = results.fillna({"chosen": ""}), _per_label(labelled, counts)
+        tables = results.fillna({"chosen": ""}), _per_label(request.inputs, data, counts)
         failures = _failures(run.failures)
         reasons = {job: r.reasons for job, r in run.results.items() if r.reasons and not job.split}
         return cls(
@@ -213,15 +212,19 @@ def _failures(reasons: Mapping[Job, str]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*KEY[:3], "error"])
 
 
-def _per_label(sets: Mapping[str, Dataset], counts: Mapping[Job, Counts]) -> pd.DataFrame:
+def _per_label(
+    inputs: Mapping[str, Input], first: Dataset, counts: Mapping[Job, Counts]
+) -> pd.DataFrame:
+    """`first` lacks the rows of a test file, and so the labels that only those have."""
     cells: dict[tuple[str, str], list[Counts]] = {}
     for job, part in counts.items():
         cells.setdefault((job.dataset, job.method), []).append(part)
     tables = []
     for (name, method), parts in cells.items():
-        data, pooled = sets[name], Counts.joined(parts).labels
+        data, pooled = inputs[name].data, Counts.joined(parts).labels
+        rows = data.Y[: len(first.Y) if name == first.name else None].sum(axis=0)
         scores = {"precision": pooled.precision(), "recall": pooled.recall(), "f1": pooled.f1()}
-        about = {"method": method, "label": data.label_names, "rows": data.Y.sum(axis=0)}
+        about = {"method": method, "label": data.label_names, "rows": rows}
         tables.append(pd.DataFrame(about | scores | {"dataset": name}))
     columns = ["method", "label", "rows", "precision", "recall", "f1", "dataset"]
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=columns)

@@ -63,16 +63,25 @@ def answer(found: Evaluation) -> Answer:
         close = [name for name in others if ranking.nemenyi.loc[leader, name] >= ALPHA]
         names = listed(titles[name] for name in close) if close else "no other method"
         sentences.append(f"Within chance of {titles[leader]}, by Nemenyi's test at 5%: {names}.")
-        sign = -1 if metric.lower_is_better else 1
-        pairs = wilcoxon_holm(sign * complete, BASELINE).set_index("second").loc[best]
-        beats = pairs["p_holm"] < ALPHA and pairs["lower"] > pairs["higher"]
-        verdict = "beats" if beats else "is not shown to beat"
-        sentences.append(f"By Wilcoxon's test, {titles[best]} {verdict} {THE_PRIOR}.")
+        sentences.append(_against_the_prior(found, complete, best))
     if ranking.left_out:
         sentences.append(
             f"Left out, as a score is missing: {listed(map(titles.get, ranking.left_out))}."
         )
     return Answer(leader, close, sentences, _predict_command(found, best))
+
+
+def _against_the_prior(found: Evaluation, table: pd.DataFrame, best: str) -> str:
+    title, sign = found.titles[best], -1 if METRICS[found.metric].lower_is_better else 1
+    smallest_p = (table.shape[1] - 1) * 2.0 ** (1 - len(table))  # a win on every set, after Holm
+    if smallest_p >= ALPHA:
+        verdict = _set_by_set(found, table, best)[1][-1]
+        return f"The sets are too few for Wilcoxon's test, so each has its own. {verdict}"
+    pairs = wilcoxon_holm(sign * table, BASELINE).set_index("second").loc[best]
+    beats = pairs["p_holm"] < ALPHA and pairs["lower"] > pairs["higher"]
+    return (
+        f"By Wilcoxon's test, {title} {'beats' if beats else 'is not shown to beat'} {THE_PRIOR}."
+    )
 
 
 def _set_by_set(

@@ -118,10 +118,11 @@ class Transformation(ProbabilityClassifier):
     Examples
     --------
     >>> from mlrepro import load_dataset
-    >>> from mlrepro.models import Transformation
+    >>> from mlrepro.models import Scaler, Transformation
     >>> data = load_dataset("yeast")
-    >>> model = Transformation("br").fit(data.X[:200], data.Y[:200])
-    >>> model.predict(data.X[200:]).shape
+    >>> X = Scaler("min-max").fit(data.X[:200]).transform(data.X)
+    >>> model = Transformation("br").fit(X[:200], data.Y[:200])
+    >>> model.predict(X[200:]).shape
     (2217, 14)
     """
 

@@ -67,8 +67,10 @@ class CFDL(DecisionClassifier):
     Examples
     --------
     >>> from mlrepro import CFDL, load_dataset
+    >>> from mlrepro.models import Scaler
     >>> data = load_dataset("yeast")
-    >>> model = CFDL().fit(data.X[:200], data.Y[:200])
+    >>> X = Scaler("unit-rows").fit(data.X[:200]).transform(data.X)
+    >>> model = CFDL().fit(X[:200], data.Y[:200])
     >>> model.feature_weights_.shape, model.label_weights_.shape
     ((103, 14), (14, 14))
     """

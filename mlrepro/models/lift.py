@@ -47,9 +47,11 @@ class LIFT(ProbabilityClassifier):
     Examples
     --------
     >>> from mlrepro import LIFT, load_dataset
+    >>> from mlrepro.models import Scaler
     >>> data = load_dataset("yeast")
-    >>> model = LIFT(ratio=0.1, random_state=0).fit(data.X[:200], data.Y[:200])
-    >>> model.predict(data.X[200:]).shape
+    >>> X = Scaler("min-max").fit(data.X[:200]).transform(data.X)
+    >>> model = LIFT(ratio=0.1, random_state=0).fit(X[:200], data.Y[:200])
+    >>> model.predict(X[200:]).shape
     (2217, 14)
     """
 

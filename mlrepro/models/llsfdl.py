@@ -49,9 +49,11 @@ class LLSFDL(DecisionClassifier):
     Examples
     --------
     >>> from mlrepro import LLSFDL, load_dataset
+    >>> from mlrepro.models import Scaler
     >>> data = load_dataset("yeast")
-    >>> model = LLSFDL().fit(data.X[:200], data.Y[:200])
-    >>> model.predict(data.X[200:]).shape
+    >>> X = Scaler("unit-rows-filled").fit(data.X[:200]).transform(data.X)
+    >>> model = LLSFDL().fit(X[:200], data.Y[:200])
+    >>> model.predict(X[200:]).shape
     (2217, 14)
     """
 

@@ -73,11 +73,13 @@ class MLBTC(ProbabilityClassifier):
     Examples
     --------
     >>> from mlrepro import MLBTC, load_dataset
+    >>> from mlrepro.models import Scaler
     >>> data = load_dataset("yeast")
-    >>> model = MLBTC(size_fraction=0.5).fit(data.X[:200], data.Y[:200])
+    >>> X = Scaler("min-max").fit(data.X[:200]).transform(data.X)
+    >>> model = MLBTC(size_fraction=0.5).fit(X[:200], data.Y[:200])
     >>> model.depth_, model.n_leaves_
     (2, 3)
-    >>> model.predict(data.X[200:]).shape
+    >>> model.predict(X[200:]).shape
     (2217, 14)
     """
 

@@ -29,9 +29,11 @@ class MLkNN(ProbabilityClassifier):
     Examples
     --------
     >>> from mlrepro import MLkNN, load_dataset
+    >>> from mlrepro.models import Scaler
     >>> data = load_dataset("yeast")
-    >>> model = MLkNN(k=5).fit(data.X[:200], data.Y[:200])
-    >>> model.predict(data.X[200:201])
+    >>> X = Scaler("min-max").fit(data.X[:200]).transform(data.X)
+    >>> model = MLkNN(k=5).fit(X[:200], data.Y[:200])
+    >>> model.predict(X[200:201])
     array([[0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 0]])
     """
 

@@ -55,9 +55,11 @@ class MLSF(DecisionClassifier):
     Examples
     --------
     >>> from mlrepro import MLSF, load_dataset
+    >>> from mlrepro.models import Scaler
     >>> data = load_dataset("yeast")
-    >>> model = MLSF(n_meta_labels=2, random_state=0).fit(data.X[:200], data.Y[:200])
-    >>> model.predict(data.X[200:]).shape
+    >>> X = Scaler("min-max").fit(data.X[:200]).transform(data.X)
+    >>> model = MLSF(n_meta_labels=2, random_state=0).fit(X[:200], data.Y[:200])
+    >>> model.predict(X[200:]).shape
     (2217, 14)
     """
 

@@ -112,8 +112,10 @@ class Thresholded(MultiLabelClassifier):
     Examples
     --------
     >>> from mlrepro import MLkNN, Thresholded, load_dataset
+    >>> from mlrepro.models import Scaler
     >>> data = load_dataset("yeast")
-    >>> model = Thresholded(MLkNN(), "cardinality").fit(data.X[:200], data.Y[:200])
+    >>> X = Scaler("min-max").fit(data.X[:200]).transform(data.X)
+    >>> model = Thresholded(MLkNN(), "cardinality").fit(X[:200], data.Y[:200])
     >>> round(model.cut, 2)
     0.36
     """

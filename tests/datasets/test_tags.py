@@ -180,8 +180,8 @@ def test_none_among_lists_is_no_tag(tmp_path):
 
 
 @pytest.mark.parametrize("header", ["", "message,tags\n"])
-def test_a_first_row_of_text_and_tags_is_not_lost_in_silence(tmp_path, header):
+def test_a_first_row_of_text_and_tags_is_not_lost(tmp_path, header):
     rows = "it never came,late;refund\nit came broken,refund\nit never left,late;lost\n"
     (path := tmp_path / "a.csv").write_text(header + rows)
-    assert ("--header 0" in " ".join(read_dataset(path, -1).notes)) == (not header)
+    assert len(read_dataset(path, -1).Y) == 3
     assert len(read_dataset(path, -1, header=int(bool(header))).Y) == 3

@@ -96,7 +96,13 @@ def test_the_prior_takes_no_part_in_a_rank_test():
     found = evaluate(sets, methods={"a": Cut(0.1), "b": Cut(-0.1)}, splits=2, verbose=False)
     assert found.ranks().friedman == iman_davenport(found.table()[["a", "b"]])
     assert found.ranks().friedman.p_value > 0.05 > iman_davenport(found.table()).p_value
-    assert "beats the prior" in answer(found).sentences[-1]
+
+
+@pytest.mark.parametrize("count", [6, 8])
+def test_a_clear_lead_over_the_prior_is_found_on_any_number_of_sets(count):
+    sets = [made_up(str(seed), seed, 200) for seed in range(count)]
+    found = evaluate(sets, methods={"a": Cut(0.1), "b": Cut(-0.1)}, verbose=False)
+    assert " beats the prior" in answer(found).sentences[-1]
 
 
 def test_two_sets_are_each_answered_by_their_own_test():
@@ -106,10 +112,12 @@ def test_two_sets_are_each_answered_by_their_own_test():
     assert "On a and b, the leader beats the prior" in said
 
 
-def test_a_tag_that_training_lacks_is_a_miss():
+def test_a_tag_that_training_lacks_is_a_miss(tmp_path):
     train = pd.DataFrame({"x": [0, 0.1, 5, 5.1], "tags": ["a", "a", "a;b", "a;b"]})
     test = pd.DataFrame({"x": [0.2, 5.2], "tags": ["a", "a;b;new"]})
     assert score(train, NEAREST, labels="tags", test=test, metric="subset_accuracy") == 0.5
+    evaluate(train, "tags", methods=["mlbtc", "cfdl"], test=test, out=tmp_path, verbose=False)
+    assert ">new<" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("name", ["yeast", "flags"])

@@ -136,7 +136,8 @@ def test_percentages_missing_cells_and_unknown_names():
         ("dataset,metric,mean,std\nyeast,HL,0.20,0.01\nyeast,MicF1,0.63,0.01", 0, "0 of 1 rows"),
         ("dataset,metric,A\nyeast,HL,0.20\nyeast,HL,0.21", 1, "line 3 repeats the HL"),
         (
-            "# Scores\n\n| Set | HL | MicF1 |\n|:--|--:|--:|\n| **emotions** | .19 | **.99** |\n\nText, and more.",
+            "# Scores\n\n| Set | HL | MicF1 |\n|:--|--:|--:|\n"
+            "| **emotions** | .19 | **.99** |\n\nText, and more.",
             1,
             "2 density",
         ),
