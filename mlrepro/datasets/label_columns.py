@@ -31,7 +31,7 @@ def choose_labels(table: Table, labels: Labels, skipped: Collection[int]) -> tup
                 + _hint(table, columns)
             )
         return table.labels, table.label_source
-    if np.ndim(labels) == 2 or (
+    if np.asarray(labels, dtype=object).ndim == 2 or (
         _TABLE_FILE.search(str(labels)) and table.locate(str(labels)) is None
     ):
         raise ValueError(

@@ -131,7 +131,8 @@ def _read_rows(
 ) -> None:
     width = len(decoders)
     values, indices, ends, numbers = array("d"), array("i"), array("q", [0]), array("q")
-    every_column, any_sparse, weights = array("i", range(width)), False, set()
+    every_column, any_sparse = array("i", range(width)), False
+    weights: set[float] = set()
     for number, line in lines:
         line, weight = _without_weight(line)
         if len(weights := weights | {weight}) > 1:

@@ -17,7 +17,7 @@ from mlrepro.datasets.options import Layout, ReadOptions
 def read_frame(frame: pd.DataFrame, options: ReadOptions, expected: Layout) -> Table:
     """The index becomes a column, unless it is only pandas' own numbering."""
     limits.check_shape(*frame.shape)
-    limits.check_dense(*frame.shape, "its cells")
+    limits.check_dense(len(frame), frame.shape[1], "its cells")
     is_numbering = frame.index.name is None and pd.api.types.is_integer_dtype(frame.index)
     if not (is_numbering or (frame.index.name and frame.index.name in frame)):
         frame = frame.reset_index(names=[n or "" for n in frame.index.names], allow_duplicates=True)
