@@ -7,7 +7,7 @@ Examples
 >>> from mlrepro.metrics import LOWER_IS_BETTER, METRICS, RANKING_METRICS, SET_METRICS
 >>> METRICS["micro_f1"].title, "micro_f1" in SET_METRICS, "micro_f1" in LOWER_IS_BETTER
 ('micro F1', True, False)
->>> RANKING_METRICS
+>>> RANKING_METRICS[:4]
 ('one_error', 'coverage', 'ranking_loss', 'average_precision')
 >>> from mlrepro.metrics import Counts, count, ratio, score_counts
 >>> METRICS["hamming_loss"].lower_is_better  # an entry is a Metric
@@ -23,7 +23,7 @@ array([2, 2, 0])
 array([0.5, 0. ])
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -236,6 +236,13 @@ METRICS = {
         "average precision",
         "How near the top the scores rank the true labels. Rows with no label are left out.",
     ),
+    "normalised_coverage": Metric(
+        "normalised coverage", "Coverage as a share of the labels.", lower_is_better=True
+    ),
+    "macro_auc": Metric(
+        "macro AUC",
+        "For each label, the chance that a row with it scores above a row without it, averaged.",
+    ),
 }
 _FORMULAS = {key: metric.formula for key, metric in METRICS.items() if metric.formula}
 
@@ -250,9 +257,9 @@ ROW_METRICS = tuple(key for key in SET_METRICS if not key.startswith("macro"))
 METRIC_TITLES = {key: metric.title for key, metric in METRICS.items()}
 
 
-def check_metric(key: str) -> None:
-    if key not in METRICS:
-        raise ValueError(f"There is no metric {key!r}; choose from {', '.join(METRICS)}.")
+def check_metric(key: str, known: Collection[str] = METRICS) -> None:
+    if key not in known:
+        raise ValueError(f"There is no metric {key!r}; choose from {', '.join(known)}.")
 
 
 def score_counts(counts: Counts, zero_division: float = 0) -> dict[str, float]:
@@ -297,6 +304,8 @@ def score_ranking(Y_true: Any, scores: Any, skip_empty_rows: bool = True) -> dic
     `skip_empty_rows=False` keeps such rows. Each then scores 1 in average precision and in
     one-error whatever is predicted, and 0 in coverage both here and in scikit-learn.
 
+    Macro AUC ranks rows, so it keeps them all. It leaves out a label that every row has, or none.
+
     Examples
     --------
     >>> from mlrepro import score_ranking
@@ -320,5 +329,10 @@ def score_ranking(Y_true: Any, scores: Any, skip_empty_rows: bool = True) -> dic
         "ranking_loss": ratio(swapped_pairs, n_true * (true.shape[1] - n_true)),
         "average_precision": ratio((rank_among_true / rank * true).sum(axis=1), n_true, 1),
     }
-    kept = (n_true > 0) | (not skip_empty_rows)
-    return {key: float(v[kept].mean()) if kept.any() else np.nan for key, v in per_row.items()}
+    per_row["normalised_coverage"] = per_row["coverage"] / true.shape[1]
+    parts = {key: of_rows[(n_true > 0) | (not skip_empty_rows)] for key, of_rows in per_row.items()}
+
+    positives, negatives = true.sum(axis=0), (~true).sum(axis=0)
+    pairs_won = (rankdata(scores, axis=0) * true).sum(axis=0) - positives * (positives + 1) / 2
+    parts["macro_auc"] = ratio(pairs_won, positives * negatives)[positives * negatives > 0]
+    return {key: float(part.mean()) if len(part) else np.nan for key, part in parts.items()}

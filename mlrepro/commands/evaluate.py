@@ -11,7 +11,8 @@ from mlrepro.commands.arguments import (
     reading_arguments,
 )
 from mlrepro.experiments.evaluation import DEFAULT_METHODS, evaluate
-from mlrepro.experiments.reports import REPORTS, answer
+from mlrepro.experiments.folder import REPORTS
+from mlrepro.experiments.reports import answer
 from mlrepro.experiments.splits import N_FOLDS, N_HOLDOUTS, PROTOCOLS, SEED
 from mlrepro.report.text import listed
 

@@ -13,7 +13,7 @@ import numpy as np
 from mlrepro.arrays import Matrix
 from mlrepro.datasets import Dataset
 from mlrepro.experiments.encoding import encoded_width
-from mlrepro.models import LIFT, MLBTC, MLSF, MLkNN, Transformation
+from mlrepro.models import LIFT, MLBTC, MLSF, SVM, MLkNN, Transformation
 from mlrepro.models.label_splits import first_of_each_label_set
 from mlrepro.models.mlsf import FEW_FEATURES
 from mlrepro.models.parts.linear_svm import MANY_ROWS
@@ -103,7 +103,7 @@ def fit_seconds(model: Any, data: Dataset, n: int, scaling: str = "none") -> flo
         share = data.Y.mean(axis=0)
         centres = 2 * model.ratio * n * np.minimum(share, 1 - share)
         return float(np.sum(n * centres * (4e-7 + 1e-9 * width + 1e-10 * centres)))
-    if isinstance(model, MLSF) and d > FEW_FEATURES:
+    if isinstance(model, SVM) or (isinstance(model, MLSF) and d > FEW_FEATURES):
         return n**2 * (2e-8 * q + 1e-11 * q * width)
     if isinstance(model, Transformation) and model.kind == "lp":
         label_sets = len(first_of_each_label_set(data.Y[:n]))

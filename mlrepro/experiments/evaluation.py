@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -16,11 +16,13 @@ from mlrepro.datasets import Dataset
 from mlrepro.datasets.label_columns import Labels
 from mlrepro.experiments.costs import announce_long_fits
 from mlrepro.experiments.encoding import make_encoder, needs_encoding
+from mlrepro.experiments.folder import check_reports, write_reports
 from mlrepro.experiments.inputs import (
     BASELINE,
     Input,
     NamedMethod,
     Source,
+    check_scorers,
     check_tuning,
     named_methods,
     read_inputs,
@@ -30,7 +32,6 @@ from mlrepro.experiments.jobs import Job, Task, benchmark_seed, format_setting
 from mlrepro.experiments.methods import with_published_rules
 from mlrepro.experiments.model import on_empty_predictions
 from mlrepro.experiments.outcome import Evaluation, Request
-from mlrepro.experiments.reports import check_reports, write_reports
 from mlrepro.experiments.runner import Run, count_cores, run_tasks
 from mlrepro.experiments.splits import SEED, Split, make_splits
 from mlrepro.experiments.tuning import edges_reached
@@ -51,6 +52,7 @@ def evaluate(
     test: Source | None = None,
     tune: str | None = None,
     metric: str | None = None,
+    scorers: Mapping[str, Callable[..., float]] = {},
     skip_empty_rows: bool | None = None,
     as_published: bool = False,
     seed: int = SEED,
@@ -71,7 +73,8 @@ def evaluate(
         `read_dataset`, with `labels` and `options`.
     methods : one method, a list, or a dict by name
         Each is a key of `METHODS`, a `Method`, a scikit-learn classifier or pipeline (which gets
-        no scaling), or "module:name" to import either.
+        no scaling), or "module:name" to import either. A binary classifier is fitted once for
+        each label.
     protocol : str, scikit-learn splitter, or list of (train rows, test rows)
         "kfold", "stratified", "grouped", "holdout" or "standard". By default, shuffled folds that
         keep the copies of a row together.
@@ -84,6 +87,9 @@ def evaluate(
     metric : str, optional
         What tuning and the cut of "blend" serve, and the reports open with. By default that is
         micro F1, but tuning serves the mean of subset accuracy and example, micro and macro F1.
+    scorers : dict of functions
+        Measures of your own, by name. `fn(Y, predicted, scores)` returns a number, of which higher
+        is better. `scores` is None for a method that has none. `metric` may name one.
     skip_empty_rows : bool, optional
         False keeps rows with no label in the ranking metrics, as `as_published` does.
     as_published : bool
@@ -94,8 +100,8 @@ def evaluate(
     n_jobs, scheduler : int and str, optional
         The number of processes (-1 for one on each core), or the address of a Dask cluster.
     out : path, optional
-        A folder for results.csv, table.tex and report.html. Each fit is saved there as it ends, so
-        that a run can resume.
+        A folder for results.csv, table.tex and report.html, which `load_evaluation` reads back.
+        Each fit is saved there as it ends, so that a run can resume.
     overwrite : bool
         Replace the reports of a finished run. Saved fits that are still valid are kept.
     resume : bool
@@ -114,7 +120,8 @@ def evaluate(
     yeast     0.64   0.59
     """
     by_name = named_methods(methods)
-    check_tuning(by_name.values(), tune, metric)
+    check_scorers(scorers)
+    check_tuning(by_name.values(), tune, metric, scorers)
     cores, folder = count_cores(1 if n_jobs is None else n_jobs), out and Path(out).expanduser()
     sources: list[Any] = list(data) if isinstance(data, list | tuple) else [data]
     if test is not None and (protocol not in (None, "kfold") or splits is not None):
@@ -144,9 +151,9 @@ def evaluate(
         note for given in inputs.values() for note in given.introduce(verbose, len(inputs) > 1)
     ]
 
-    request = Request(inputs, by_name, tune, metric, seed)
+    request = Request(inputs, by_name, tune, metric, seed, list(scorers))
     skips = not as_published if skip_empty_rows is None else skip_empty_rows
-    tasks, refused = _plan(request, parts, as_published, skip_empty_rows=skips)
+    tasks, refused = _plan(request, parts, as_published, skip_empty_rows=skips, scorers=scorers)
     for name, given in inputs.items() if verbose else ():
         planned = {job.method: by_name[job.method].method for job in tasks if job.dataset == name}
         announce_long_fits(given.data, planned, [len(train) for train, _ in parts[name]], tune)
@@ -178,7 +185,7 @@ def _plan(
     request: Request, parts: Mapping[str, list[Split]], as_published: bool, **options: Any
 ) -> tuple[dict[Job, Task], dict[Job, str]]:
     """The task of each job; and, among several sets, the jobs that are too large to try."""
-    inputs, methods, tune, metric, seed = request
+    inputs, methods, tune, metric, seed, _ = request
     tasks: dict[Job, Task] = {}
     refused: dict[Job, str] = {}
     for name, given in inputs.items():

@@ -29,10 +29,11 @@ from mlrepro.datasets.dataset import with_test_half
 from mlrepro.datasets.label_columns import Labels
 from mlrepro.datasets.summary import cautions, what_was_read
 from mlrepro.experiments.encoding import coded_columns, encoded_width, encoder_for
+from mlrepro.experiments.jobs import KEY
 from mlrepro.experiments.methods import METHODS, Method
 from mlrepro.experiments.procedure import Procedure
 from mlrepro.experiments.tuning import DEFAULT_METRICS, SEARCHES
-from mlrepro.metrics import RANKING_METRICS, SET_METRICS, check_metric
+from mlrepro.metrics import METRICS, RANKING_METRICS, SET_METRICS, check_metric
 from mlrepro.models.answers import gives_scores
 from mlrepro.models.scaling import SCALINGS
 
@@ -167,7 +168,8 @@ class NamedMethod(NamedTuple):
         plain = Procedure(estimator, self.method.scaling, encoder_for(estimator, data, encoder))
         if not (tune and self.method.grid):
             return plain
-        if self.method.when_tuned:
+        is_lasso = getattr(estimator, "is_lasso", True) and "penalty" not in self.method.grid
+        if self.method.when_tuned and is_lasso:
             estimator.set_params(**self.method.when_tuned(encoded_width(data) + data.Y.shape[1]))
         grid = {name: list(values) for name, values in self.method.grid.items()}
         return replace(
@@ -219,11 +221,21 @@ def named_method(given: Any) -> NamedMethod:
     return NamedMethod(title, _checked(method), flag)
 
 
-def check_tuning(methods: Iterable[NamedMethod], tune: str | None, metric: str | None) -> None:
+def check_scorers(scorers: Mapping[str, Any]) -> None:
+    if not (isinstance(scorers, Mapping) and all(map(callable, scorers.values()))):
+        raise ValueError("scorers is a dict of functions fn(Y, predicted, scores), by name.")
+    for name in scorers:
+        if name in (*KEY, *METRICS, "chosen", "test_rows") or str(name).endswith("seconds"):
+            raise ValueError(f"The results have a column {name!r}; give the scorer another name.")
+
+
+def check_tuning(
+    methods: Iterable[NamedMethod], tune: str | None, metric: str | None, own: Iterable[str] = ()
+) -> None:
     if tune is not None and tune not in tuple(SEARCHES):
         raise ValueError(f"tune must be None, {' or '.join(map(repr, SEARCHES))}; not {tune!r}.")
     if metric is not None:
-        check_metric(metric)
+        check_metric(metric, [*METRICS, *own])
     for name, method, _ in methods if tune else ():
         if method.grid and metric in RANKING_METRICS and not gives_scores(method.estimator):
             raise ValueError(f"{name} gives no scores, so it cannot be tuned for {metric}.")

@@ -7,24 +7,27 @@ Examples
 'unit-rows'
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from mlrepro.experiments import costs
+from mlrepro.experiments.jobs import format_setting
 from mlrepro.models import (
     CFDL,
     LIFT,
     LLSFDL,
     MLBTC,
     MLSF,
+    SVM,
     Blend,
     Forest,
     MLkNN,
     Prior,
+    Ridge,
     Scaler,
     Transformation,
 )
@@ -36,7 +39,7 @@ Grid = Mapping[str, Sequence[Any]]
 
 @dataclass(frozen=True)
 class Method:
-    """An estimator, with the scaling that it gets and the grid over which it may be tuned.
+    r"""An estimator, with the scaling that it gets and the grid over which it may be tuned.
 
     Parameters
     ----------
@@ -53,6 +56,8 @@ class Method:
         From the number of features and the labels, the shapes of its largest dense arrays.
     when_tuned : callable, optional
         From the number of features and labels, parameters that make its search quicker.
+    latex : str, optional
+        Its heading in `to_latex`, which is not escaped, as in `r"CFDL-$\ell_{2,1}$"`.
 
     Examples
     --------
@@ -70,6 +75,21 @@ class Method:
     about: str = ""
     footprint: costs.Footprint = field(default=costs.small, repr=False)
     when_tuned: Callable[[int], dict[str, Any]] | None = field(default=None, repr=False)
+    latex: str = ""
+
+    def varied(self, parameter: str, values: Iterable[Any]) -> list["Method"]:
+        """A method for each value of one parameter, for `evaluate` and then `plot_parameter`."""
+        grid = {name: tried for name, tried in self.grid.items() if name != parameter}
+        return [
+            replace(
+                self,
+                title=f"{self.title}, {format_setting({parameter: value})}",
+                estimator=clone(self.estimator).set_params(**{parameter: value}),
+                grid=grid,
+                latex="",
+            )
+            for value in values
+        ]
 
     def pipeline(self, seed: int = 0, scaling: str | None = None, **parameters: Any) -> Pipeline:
         """A new, unfitted pipeline with the steps "scale" and "model".
@@ -116,11 +136,17 @@ def _transformation(title: str, kind: str, about: str) -> Method:
     return Method(title, Transformation(kind), about=about, footprint=footprint)
 
 
+_TREE_GRID: dict[str, Any] = {
+    "size_fraction": (0.02, 0.05, 0.1, 0.2, 0.5),
+    "router_C": _powers(4, -2, 2),
+}
+
 #: The methods that can be given by name.
 METHODS = {
     "mlbtc": Method(
         "ML-BTC",
         MLBTC("paper"),
+        grid=_TREE_GRID | {"leaf_k": (3, 10, 30)},
         about="A tree that groups rows with similar labels, with a classifier in each node.",
         footprint=costs.network,
     ),
@@ -128,6 +154,7 @@ METHODS = {
         "ML-BTC (blog)",
         MLBTC("blog"),
         "z-score",
+        _TREE_GRID,
         about="The same tree as ML-BTC, with a small neural network in its leaves.",
         footprint=costs.network_on_z_scores,
     ),
@@ -173,10 +200,20 @@ METHODS = {
     "cc": _transformation(
         "Classifier chain", "cc", "Logistic regressions that each see the labels before their own."
     ),
+    "ecc": _transformation("Ensemble of chains", "ecc", "The mean of ten chains in random orders."),
     "lp": _transformation(
         "Label powerset", "lp", "One logistic regression, whose classes are whole sets of labels."
     ),
     "rakel": _transformation("RAkEL", "rakel", "A label powerset for each random group of three."),
+    "svm": Method("SVM", SVM(), grid={"C": _powers(4, -2, 2)}, about="One RBF SVM for each label."),
+    "ridge": Method(
+        "Ridge regression",
+        Ridge(),
+        "unit-rows",
+        {"alpha": _powers(4, -4, 4)},
+        about="One linear regression for each label, with its weights kept small.",
+        footprint=costs.linear,
+    ),
     "forest": Method(
         "Random forest",
         Forest(),

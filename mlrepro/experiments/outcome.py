@@ -1,9 +1,9 @@
 """What `evaluate` found, and its forms for a paper."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -11,13 +11,14 @@ import pandas as pd
 from mlrepro import report
 from mlrepro.datasets import Dataset
 from mlrepro.experiments.inputs import BASELINE, Input, NamedMethod
-from mlrepro.experiments.jobs import KEY, Job, as_table
+from mlrepro.experiments.jobs import KEY, Job, as_table, parse_setting
 from mlrepro.experiments.runner import Run
 from mlrepro.experiments.splits import Split
-from mlrepro.metrics import LOWER_IS_BETTER, METRICS, Counts, check_metric
-from mlrepro.report.latex import latex_table
+from mlrepro.metrics import METRICS, ROW_METRICS, Counts, Metric, check_metric, resampled_scores
+from mlrepro.report.latex import Block, escape, latex_table
 from mlrepro.report.ranking import Ranking
 from mlrepro.report.text import capitalised, with_spread
+from mlrepro.stats import corrected_t_test, holm
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -32,6 +33,15 @@ HEADLINE = (
     "macro_f1",
     "average_precision",
 )
+TIMES = {
+    key: Metric(f"seconds {to}", f"The processor time {to}, without tuning.", lower_is_better=True)
+    for key, to in (
+        ("fit_seconds", "to fit"),
+        ("predict_seconds", "to predict"),
+        ("seconds", "to fit and predict"),
+    )
+}
+ALPHA = 0.05
 
 
 class Request(NamedTuple):
@@ -42,11 +52,15 @@ class Request(NamedTuple):
     tune: str | None
     metric: str | None
     seed: int
+    scorers: list[str]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation:
-    r"""What `evaluate` returns. Its methods' `metric` defaults to the one given there, or micro F1.
+    r"""What `evaluate` and `load_evaluation` return.
+
+    A `metric` is a key of `METRICS`, a scorer's name, "fit_seconds", "predict_seconds" or their sum
+    "seconds". It defaults to the one that `evaluate` was given, or else to micro F1.
 
     Attributes
     ----------
@@ -59,7 +73,9 @@ class Evaluation:
     splits : dict
         For each data set's name, a list of (training rows, test rows).
     data : Dataset
-        The first data set.
+        The first data set; None after `load_evaluation`.
+    titles : dict
+        What tables and figures call each method, by its name in `results`.
     protocol : str
         How the rows were split, in words.
     notes : list of str
@@ -77,17 +93,21 @@ class Evaluation:
     yeast & \textbf{0.198} & 0.233 \\
     """
 
-    data: Dataset
-    protocol: str
     results: pd.DataFrame
     per_label: pd.DataFrame
-    notes: list[str]
     failures: pd.DataFrame
     splits: dict[str, list[Split]]
-    resumed: int
     counts: dict[Job, Counts]
-    request: Request
-    reasons: dict[Job, dict]
+    titles: dict[str, str]
+    protocol: str
+    notes: list[str]
+    metric: str = "micro_f1"
+    scorers: list[str] = field(default_factory=list)
+    latex_titles: dict[str, str] = field(default_factory=dict)
+    resumed: int = 0
+    data: Any = None
+    request: Any = None
+    reasons: dict[Job, dict] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -100,35 +120,45 @@ class Evaluation:
         notes: list[str],
     ) -> Self:
         results = as_table(run.results)
-        results = results.reindex(columns=list(dict.fromkeys([*KEY, *METRICS, *results])))
+        results = results.reindex(
+            columns=list(dict.fromkeys([*KEY, *METRICS, *results, *request.scorers, *TIMES]))
+        )
         counts = {
             job: Counts(np.array(done.counts["by_row"]), np.array(done.counts["by_label"]))
             for job, done in run.results.items()
         }
-        tables = results.fillna({"chosen": ""}), _per_label(request.inputs, data, counts)
-        failures = _failures(run.failures)
-        reasons = {job: r.reasons for job, r in run.results.items() if r.reasons and not job.split}
+        methods = {name: named.method for name, named in request.methods.items()}
+        titles = {name: method.title for name, method in methods.items()}
         return cls(
-            data, protocol, *tables, notes, failures, splits, run.resumed, counts, request, reasons
+            results.fillna({"chosen": ""}),
+            _per_label(request.inputs, data, counts),
+            _failures(run.failures),
+            splits,
+            counts,
+            titles if len(set(titles.values())) == len(titles) else {n: n for n in titles},
+            protocol,
+            notes,
+            request.metric or cls.metric,
+            request.scorers,
+            {name: method.latex for name, method in methods.items() if method.latex},
+            run.resumed,
+            data,
+            request,
+            {job: r.reasons for job, r in run.results.items() if r.reasons and not job.split},
         )
 
-    @property
-    def metric(self) -> str:
-        return self.request.metric or "micro_f1"
-
-    @property
-    def titles(self) -> dict[str, str]:
-        """What tables and figures call each method, by its name in `results`."""
-        names = list(self.request.methods)
-        titles = [named.method.title for named in self.request.methods.values()]
-        return dict(zip(names, titles if len(set(titles)) == len(names) else names, strict=True))
+    def about(self, metric: str | None = None) -> Metric:
+        own = {name: Metric(name, "A measure of your own.") for name in self.scorers}
+        known = {k: m for k, m in (METRICS | own | TIMES).items() if k in self.results}
+        check_metric(metric := metric or self.metric, known)
+        return known[metric]
 
     def table(self, metric: str | None = None, statistic: str = "mean") -> pd.DataFrame:
         """Data sets by methods: the mean over the splits, or another statistic such as "std".
 
         A cell in which a fit failed is NaN, as a mean of the other splits would not be comparable.
         """
-        check_metric(metric := metric or self.metric)
+        self.about(metric := metric or self.metric)
         cells = self.results.groupby(["dataset", "method"])[metric].agg(statistic).astype(float)
         cells = cells.drop(
             zip(self.failures["dataset"], self.failures["method"], strict=True), errors="ignore"
@@ -141,9 +171,11 @@ class Evaluation:
         It has a row for each method or, with several sets, for each set and method.
         """
         columns = {}
-        for metric in dict.fromkeys([*HEADLINE, self.metric]):
+        for metric in dict.fromkeys([*HEADLINE, self.metric, *self.scorers]):
             text = with_spread(self.table(metric), self.table(metric, "std"))
-            columns[capitalised(METRICS[metric].title)] = text.rename(columns=self.titles).stack()
+            columns[capitalised(self.about(metric).title)] = text.rename(
+                columns=self.titles
+            ).stack()
         table = pd.DataFrame(columns).rename_axis([None, None])
         return table.droplevel(0) if table.index.levshape[0] == 1 else table
 
@@ -161,14 +193,57 @@ class Evaluation:
         or if one method would be left. The `control` is by default the first of them. Choose it
         before you see the results.
         """
-        table = self.table(metric)
-        if unknown := [name for name in methods or () if name not in table]:
-            raise ValueError(f"There is no method {unknown[0]!r} here, only {', '.join(table)}.")
-        higher_is_better = (metric or self.metric) not in LOWER_IS_BETTER
+        table, higher_is_better = self.table(metric), not self.about(metric).lower_is_better
+        self._check_methods(methods or ())
         learners = table.drop(columns=BASELINE)
         if control != BASELINE and learners.dropna(axis=1).shape[1] > 1:
             methods = methods or list(learners)
         return Ranking.of(table[list(methods or table)], higher_is_better, control)
+
+    def _check_methods(self, names: Sequence[str]) -> None:
+        for name in (name for name in names if name not in self.titles):
+            raise ValueError(f"There is no method {name!r} here, only {', '.join(self.titles)}.")
+
+    def p_values(
+        self, dataset: str, metric: str, first: str, others: Sequence[str]
+    ) -> tuple[np.ndarray, str] | None:
+        """On one set: the p-value of each of `others` against `first`, and the test's name.
+
+        With a single split, only a metric of rows can be tested, and others give None.
+        """
+        rows = self.results[self.results["dataset"] == dataset]
+        scores = rows.pivot(index="split", columns="method", values=metric).astype(float)
+        if (n := len(scores)) > 1:
+            shares = [len(test) / len(train) for train, test in self.splits[dataset]]
+            share = float(np.mean(shares)) if shares else max(0.25, 1 / (n - 1))
+            found = [corrected_t_test((scores[first] - scores[m]).values, share) for m in others]
+            test = "a corrected t-test over the splits"
+        elif metric in ROW_METRICS and self.counts:
+            counts = {job.method: c for job, c in self.counts.items() if job.dataset == dataset}
+            ours = resampled_scores(counts[first], metric)
+            gaps = (ours - resampled_scores(counts[method], metric) for method in others)
+            found = [2 * min(np.mean(gap <= 0), np.mean(gap >= 0)) for gap in gaps]
+            test = "a bootstrap of the test rows"
+        else:
+            return None
+        return holm(np.array(found)), f"{test} with Holm's adjustment"
+
+    def wins(
+        self, control: str, metric: str | None = None, *, methods: Sequence[str] | None = None
+    ) -> pd.DataFrame:
+        """Sets by methods: 1 where `control` wins beyond chance, −1 where it loses, 0 for a tie.
+
+        Each set has its own test at 5%, adjusted for the number of `methods`. NaN is untested.
+        """
+        self._check_methods(names := list(dict.fromkeys([control, *(methods or self.titles)])))
+        means, sign = self.table(metric)[names], -1 if self.about(metric).lower_is_better else 1
+        wins = pd.DataFrame(np.nan, means.index, names[1:])
+        for name, row in means.dropna(subset=control).iterrows():
+            others = row.drop(control).dropna()
+            if tested := self.p_values(name, metric or self.metric, control, others.index):
+                lead = sign * np.sign(row[control] - others)
+                wins.loc[name, others.index] = lead.where(tested[0] < ALPHA, 0)
+        return wins
 
     def plot_ranks(
         self,
@@ -176,35 +251,77 @@ class Evaluation:
         path: str | Path | None = None,
         *,
         methods: Sequence[str] | None = None,
+        control: str | None = None,
     ) -> "Figure":
-        """A critical-difference diagram for each metric given. `path` saves it, as PDF or PNG."""
-        metrics = [metric] if isinstance(metric, str) else metric or [self.metric]
-        rankings = [self.ranks(key, methods=methods).renamed(self.titles) for key in metrics]
-        titles = [capitalised(METRICS[key].title) for key in metrics]
-        figure = report.ranking_figure(dict(zip(titles, rankings, strict=True)))
-        if path:
-            figure.savefig(Path(path).expanduser(), dpi=200)
-        return figure
+        """A critical-difference diagram for each metric given. `path` saves it, as PDF or PNG.
+
+        With a `control`, the bar spans the ranks that Bonferroni–Dunn cannot tell from its own.
+        """
+        rankings = {
+            capitalised(self.about(key).title): self.ranks(key, control, methods=methods)
+            for key in self._metrics(metric)
+        }
+        rankings = {title: ranking.renamed(self.titles) for title, ranking in rankings.items()}
+        return _saved(report.ranking_figure(rankings, around_control=bool(control)), path)
+
+    def _metrics(self, given: str | Sequence[str] | None) -> Sequence[str]:
+        return [given] if isinstance(given, str) else given or [self.metric]
+
+    def plot_parameter(
+        self, parameter: str, metric: str | None = None, path: str | Path | None = None
+    ) -> "Figure":
+        """A score against a parameter, for the methods that `Method.varied` made, on each set."""
+        named = {m: m.rpartition(f", {parameter}=") for m in self.titles if f", {parameter}=" in m}
+        if not named:
+            raise ValueError(f"No method here varies {parameter}; make some with Method.varied.")
+        places = [(parse_setting(f"v={value}")["v"], title) for title, _, value in named.values()]
+        index = pd.MultiIndex.from_tuples(places, names=[parameter, None])
+        means = self.table(metric)[list(named)].set_axis(index, axis=1)
+        lines = {name: row.unstack() for name, row in means.iterrows()}
+        return _saved(report.line_panels(lines, self.about(metric).title), path)
 
     def plot_scores(self, dataset: str | None = None) -> "Figure":
         """Six metrics on one set, by default the first: a dot for each split, and their mean."""
-        rows = self.results[self.results["dataset"] == (dataset or self.data.name)]
+        rows = self.results[self.results["dataset"] == (dataset or next(iter(self.splits)))]
         if dataset and dataset not in self.splits:
             raise ValueError(f"There is no set {dataset!r} here, only {', '.join(self.splits)}.")
         return report.plot_scores(rows, HEADLINE, self.titles, BASELINE)
 
-    def to_latex(self, metric: str | None = None, digits: int = 3) -> str:
-        """A booktabs table of mean ± standard deviation, with each set's best in bold."""
-        mean, deviation = (
-            self.table(metric, s).rename(columns=self.titles) for s in ("mean", "std")
-        )
-        about = METRICS[metric or self.metric]
-        can_rank = len(mean) > 1 and mean.dropna(axis=1).shape[1] > 1
-        ranked = self.ranks(metric).renamed(self.titles).mean_ranks if can_rank else None
-        return latex_table(mean, deviation, not about.lower_is_better, digits, about.title, ranked)
+    def to_latex(
+        self,
+        metric: str | Sequence[str] | None = None,
+        digits: int = 3,
+        *,
+        methods: Sequence[str] | None = None,
+        control: str | None = None,
+    ) -> str:
+        """A booktabs table of mean ± standard deviation, with a block for each metric given.
+
+        Each set's best is bold. With a `control`, • marks a method that it beats by the test of
+        `wins`, and ◦ one that beats it. Each block then ends with its wins, ties and losses.
+        """
+        names = list(methods or self.titles)
+        self._check_methods(names := [control] * bool(control and control not in names) + names)
+        blocks = []
+        for key in self._metrics(metric):
+            mean, deviation = self.table(key)[names], self.table(key, "std")[names]
+            ranked = [name for name in mean.dropna(axis=1) if name != BASELINE]
+            ranked = ranked if len(ranked) > 1 else list(mean.dropna(axis=1))
+            can_rank = len(mean) > 1 and len(ranked) > 1
+            ranks = self.ranks(key, methods=ranked).mean_ranks if can_rank else None
+            wins = self.wins(control, key, methods=names) if control else None
+            blocks.append(Block(self.about(key), mean, deviation, ranks, wins))
+        headings = [self.latex_titles.get(name) or escape(self.titles[name]) for name in names]
+        return latex_table(blocks, headings, digits)
 
     def __repr__(self) -> str:
         return f"{self.protocol}\n{self.summary().to_string()}"
+
+
+def _saved(figure: "Figure", path: str | Path | None) -> "Figure":
+    if path:
+        figure.savefig(Path(path).expanduser(), dpi=200)
+    return figure
 
 
 def _failures(reasons: Mapping[Job, str]) -> pd.DataFrame:

@@ -2,11 +2,13 @@
 
 import time
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,6 +29,7 @@ from mlrepro.models import Prior, Scaler
 from mlrepro.models.answers import (
     checked_scores,
     constants_at_the_ends,
+    fitted_to_labels,
     predicted_labels,
     rounded,
     takes_sparse,
@@ -66,22 +69,26 @@ class Procedure:
     wrap: Callable[[Any], Any] | None = None
     inspect: Callable[[Fitted, Dataset, Split], dict[str, Any]] | None = None
     explains: bool = False
+    scorers: Mapping[str, Callable[..., float]] = field(default_factory=dict)
 
     def __call__(self, data: Dataset, split: Split, seed: int) -> Result:
         """Fit on the training rows, and measure every metric on the test rows."""
         (train, test), X, start = split, raw_input_of(self.encoder, data), time.process_time()
         fitted = self.fit(X[train], data.Y[train], seed)
+        fit_end = time.process_time()
         with recorded_warnings() as later:
             X_test = fitted.prepare.transform(X[test])
             labels = predicted_labels(fitted.model, X_test, data.Y.shape[1])
-            seconds = time.process_time() - start - fitted.tuning_seconds
+            predict_seconds = time.process_time() - fit_end
             scores = checked_scores(fitted.model, X_test, data.Y.shape[1])
         counts = count(data.Y[test], labels)
         columns: dict[str, Any] = score_counts(counts)
         if isinstance(prior := fitted.model, Prior) and prior.metric:
             columns = {k: score_all(data.Y[test], prior.best_for(k, len(test)))[k] for k in columns}
-        columns |= self._ranking(scores, data.Y[test], data.Y[train])
-        columns |= {"test_rows": len(test), "seconds": seconds}
+        columns |= self._further(data.Y[test], labels, scores, data.Y[train])
+        fit_seconds = fit_end - start - fitted.tuning_seconds
+        columns |= {"test_rows": len(test), "seconds": fit_seconds + predict_seconds}
+        columns |= {"fit_seconds": fit_seconds, "predict_seconds": predict_seconds}
         if self.grid:
             columns["chosen"] = format_setting(fitted.chosen)
             columns["tuning_seconds"] = fitted.tuning_seconds
@@ -109,23 +116,32 @@ class Procedure:
         if self.wrap:
             prepare, model = FunctionTransformer(), self.wrap(make_pipeline(prepare, model))
         with recorded_warnings() as caught:
-            model.fit(prepare.fit_transform(X), Y.copy())
+            model = fitted_to_labels(model, prepare.fit_transform(X), Y)
         return Fitted(prepare, model, chosen, tuning_seconds, caught)
 
     def _merit(self, Y_train: np.ndarray, Y: np.ndarray, model: Any, X: Matrix) -> float:
-        found = score_all(Y, predicted_labels(model, X, Y.shape[1]))
+        found = score_all(Y, labels := predicted_labels(model, X, Y.shape[1]))
         if not set(self.metrics) <= set(found):
-            found |= self._ranking(checked_scores(model, X, Y.shape[1]), Y, Y_train)
+            found |= self._further(Y, labels, checked_scores(model, X, Y.shape[1]), Y_train)
         return float(
             np.mean([-found[m] if m in LOWER_IS_BETTER else found[m] for m in self.metrics])
         )
 
-    def _ranking(self, scores: np.ndarray | None, Y: np.ndarray, Y_train: np.ndarray) -> dict:
-        if scores is None:
-            return {}
-        if not self.as_published:
-            scores = constants_at_the_ends(scores, Y_train.mean(axis=0))
-        return score_ranking(Y, rounded(scores), self.skip_empty_rows)
+    def _further(
+        self, Y: np.ndarray, labels: np.ndarray, scores: np.ndarray | None, Y_train: np.ndarray
+    ) -> dict[str, float]:
+        """The ranking metrics, if there are scores, and the user's own measures."""
+        ranked = scores
+        if scores is not None and not self.as_published:
+            ranked = constants_at_the_ends(scores, Y_train.mean(axis=0))
+        found = {} if ranked is None else score_ranking(Y, rounded(ranked), self.skip_empty_rows)
+        for name, scorer in self.scorers.items():
+            with recorded_warnings():
+                value = scorer(*deepcopy((Y.astype(np.int64), labels, scores)))
+            if not isinstance(value, Real):
+                raise ValueError(f"The scorer {name} must return one number, not {value!r:.60}.")
+            found[name] = float(value)
+        return found
 
     def _preparation(self) -> Any:
         if isinstance(self.encoder, RawText):

@@ -1,29 +1,21 @@
-"""An evaluation's reports: its answer in words, its page, and the folder that holds them."""
+"""An evaluation's reports: its answer in words, and its page."""
 
-import hashlib
 import shlex
-from collections.abc import Iterable
 from itertools import islice
-from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from mlrepro import report
 from mlrepro.datasets import describe
 from mlrepro.experiments.inputs import BASELINE
-from mlrepro.experiments.outcome import HEADLINE, Evaluation
-from mlrepro.files import as_bytes, as_csv, check_free, write_atomically
-from mlrepro.metrics import METRICS, ROW_METRICS, resampled_scores
+from mlrepro.experiments.outcome import ALPHA, HEADLINE, Evaluation
+from mlrepro.metrics import METRICS
 from mlrepro.report.text import best_cells, capitalised, listed, with_spread
-from mlrepro.stats import corrected_t_test, holm, wilcoxon_holm
+from mlrepro.stats import wilcoxon_holm
 
-ALPHA = 0.05
 THE_PRIOR = "the prior, which ignores the features"
 MOST_LABELS = 1000
-REPORTS = ("results.csv", "table.tex", "report.html")
-_UNFINISHED = "fits/unfinished"
 
 
 class Answer(NamedTuple):
@@ -36,7 +28,7 @@ class Answer(NamedTuple):
 
 
 def answer(found: Evaluation) -> Answer:
-    metric, titles = METRICS[found.metric], found.titles
+    metric, titles = found.about(), found.titles
     complete = found.table().dropna(axis=1)
     if complete.shape[1] < 2:
         sentence = f"Fewer than two methods have a {metric.title} on every set, so none leads."
@@ -68,11 +60,11 @@ def answer(found: Evaluation) -> Answer:
         sentences.append(
             f"Left out, as a score is missing: {listed(map(titles.get, ranking.left_out))}."
         )
-    return Answer(leader, close, sentences, _predict_command(found, best))
+    return Answer(leader, close, sentences, _predict_command(found, best) if found.request else "")
 
 
 def _against_the_prior(found: Evaluation, table: pd.DataFrame, best: str) -> str:
-    title, sign = found.titles[best], -1 if METRICS[found.metric].lower_is_better else 1
+    title, sign = found.titles[best], -1 if found.about().lower_is_better else 1
     smallest_p = (table.shape[1] - 1) * 2.0 ** (1 - len(table))  # a win on every set, after Holm
     if smallest_p >= ALPHA:
         verdict = _set_by_set(found, table, best)[1][-1]
@@ -88,12 +80,12 @@ def _set_by_set(
     found: Evaluation, table: pd.DataFrame, best: str
 ) -> tuple[list[str] | None, list[str]]:
     """The methods that no set tells from its leader, and each set's verdict in words."""
-    titles, ascending = found.titles, METRICS[found.metric].lower_is_better
+    titles, ascending = found.titles, found.about().lower_is_better
     sentences, beaten_on, always_close = [], [], list(table)
     for name, scores in table.iterrows():
         leader, *others = scores.sort_values(ascending=ascending, kind="stable").index
-        if not (tested := _test_on_one_set(found, name, leader, others)):
-            title = METRICS[found.metric].title
+        if not (tested := found.p_values(name, found.metric, leader, others)):
+            title = found.about().title
             return None, [f"One split cannot tell which gaps in {title} are within chance."]
         close = [method for method, p in zip(others, tested[0], strict=True) if p >= ALPHA]
         names = listed(titles[method] for method in close) if close else "no other method"
@@ -109,31 +101,10 @@ def _set_by_set(
     return [method for method in always_close if method != best or len(table) == 1], sentences
 
 
-def _test_on_one_set(
-    found: Evaluation, name: str, first: str, others: list[str]
-) -> tuple[np.ndarray, str] | None:
-    """The p-value of each of `others` against `first`, and the test's name."""
-    if len(splits := found.splits[name]) > 1:
-        rows = found.results[found.results["dataset"] == name]
-        scores = rows.pivot(index="split", columns="method", values=found.metric)
-        share = float(np.mean([len(test) / len(train) for train, test in splits]))
-        p_values = [corrected_t_test((scores[first] - scores[m]).to_numpy(), share) for m in others]
-        return holm(np.array(p_values)), "a corrected t-test over the splits with Holm's adjustment"
-    if found.metric not in ROW_METRICS:
-        return None
-    draws = {
-        m: resampled_scores(c, found.metric)
-        for (of, m, *_), c in found.counts.items()
-        if of == name
-    }
-    gaps = np.array([draws[first] - draws[method] for method in others])
-    crossing = np.minimum((gaps <= 0).mean(axis=1), (gaps >= 0).mean(axis=1))
-    return holm(2 * crossing), "a bootstrap of the test rows with Holm's adjustment"
-
-
 def _predict_command(found: Evaluation, name: str) -> str:
     """A shell command if the method and the data can be named in one, and else a Python call."""
-    inputs, by_name, tune, metric, seed = found.request
+    inputs, by_name, tune, metric, seed, _ = found.request
+    metric = metric if metric in METRICS else None  # `predict` takes no scorers
     given, named = next(iter(inputs.values())), by_name[name]
     source, options = (given.source, dict(given.options)) if len(inputs) == 1 else ("TRAIN", {})
     if tune and named.method.grid:
@@ -154,7 +125,8 @@ def _predict_command(found: Evaluation, name: str) -> str:
 
 
 def render_report(found: Evaluation) -> str:
-    metrics = {key: METRICS[key] for key in dict.fromkeys([*HEADLINE, found.metric])}
+    keys = [*HEADLINE, found.metric, *found.scorers, "fit_seconds", "predict_seconds"]
+    metrics = {key: found.about(key) for key in keys}
     best = {key: best_cells(found.table(key), not m.lower_is_better) for key, m in metrics.items()}
     said, several = answer(found), len(found.splits) > 1
     is_ranked = several and said.leader is not None
@@ -188,28 +160,3 @@ def _section(found: Evaluation, name: str) -> dict[str, Any]:
         "labels": list(islice(by_label, MOST_LABELS)),
         "reasons": {job.method: of for job, of in found.reasons.items() if job.dataset == name},
     }
-
-
-def check_reports(
-    folder: Path, overwrite: bool, inputs: Iterable[object], names: list[str]
-) -> None:
-    """A run in which fits failed is unfinished, so the same call may replace its reports."""
-    marker, paths = folder / _UNFINISHED, [folder / name for name in REPORTS]
-    digest = _digest(names, (path.read_bytes() for path in paths if path.is_file()))
-    check_free(paths, overwrite or (marker.is_file() and marker.read_text() == digest), inputs)
-
-
-def write_reports(folder: Path, found: Evaluation, how_to_resume: str) -> None:
-    """All of the reports, or none."""
-    texts = as_csv(found.results.round(6)), found.to_latex(), render_report(found)
-    files = {folder / name: text for name, text in zip(REPORTS, texts, strict=True)}
-    digest = _digest([*found.splits, *found.titles], map(as_bytes, texts))
-    try:
-        write_atomically(files | {folder / _UNFINISHED: digest if len(found.failures) else ""})
-    except OSError as error:
-        error.add_note(f"The reports were not written. {how_to_resume}")
-        raise
-
-
-def _digest(names: list[str], contents: Iterable[bytes]) -> str:
-    return hashlib.sha256(b"".join([ascii(names).encode(), *contents])).hexdigest()

@@ -1,7 +1,6 @@
 """Choosing parameters inside the training rows, in the same way for every method."""
 
 from collections.abc import Callable
-from copy import deepcopy
 from functools import cache
 from itertools import product
 from numbers import Real
@@ -14,6 +13,7 @@ from mlrepro.arrays import Matrix
 from mlrepro.experiments.jobs import format_setting
 from mlrepro.experiments.methods import Grid, seeded
 from mlrepro.experiments.splits import Split
+from mlrepro.models.answers import fitted_to_labels
 
 #: Unless it is given a metric, tuning maximises the mean of these.
 DEFAULT_METRICS = ("subset_accuracy", "example_f1", "micro_f1", "macro_f1")
@@ -55,7 +55,7 @@ def tune(
     prepare = clone(prepare)
     X_inner, X_held_out = prepare.fit_transform(X[inner]), prepare.transform(X[held_out])
     # For most estimators a warm start changes the answer: a forest would not even be refitted.
-    is_warm = getattr(model, "warm_start_keeps_the_minimum", False)
+    is_warm = getattr(model, "is_lasso", False) and "penalty" not in grid
     warm = clone(model).set_params(warm_start=True) if is_warm else None
 
     def setting_at(positions: dict[str, int]) -> dict[str, Any]:
@@ -65,8 +65,7 @@ def tune(
     def quality(**positions: int) -> float:
         setting = setting_at(positions)
         candidate = warm.set_params(**setting) if warm else seeded(model, seed, **setting)
-        candidate.fit(deepcopy(X_inner), Y[inner])  # a copy, as a model may change its input
-        return merit(candidate, X_held_out)
+        return merit(fitted_to_labels(candidate, X_inner, Y[inner]), X_held_out)
 
     return setting_at(SEARCHES[search](quality, {name: range(len(grid[name])) for name in grid}))
 

@@ -2,8 +2,9 @@
 
 import sys
 
+from mlrepro.models import baselines
 from mlrepro.models.answers import label_scores
-from mlrepro.models.baselines import Forest, Prior, Transformation
+from mlrepro.models.baselines import SVM, Forest, Prior, Ridge
 from mlrepro.models.blend import Blend
 from mlrepro.models.cfdl import CFDL
 from mlrepro.models.lift import LIFT
@@ -12,21 +13,26 @@ from mlrepro.models.mlbtc import MLBTC
 from mlrepro.models.mlknn import MLkNN
 from mlrepro.models.mlsf import MLSF
 from mlrepro.models.parts import mlp, neighbours, svm
+from mlrepro.models.penalties import L1
 from mlrepro.models.scaling import Scaler
 from mlrepro.models.thresholds import Thresholded
+from mlrepro.models.transformations import Transformation
 from mlrepro.models.weighting import FeatureWeighting
 
 __all__ = [
     "CFDL",
+    "L1",
     "LIFT",
     "LLSFDL",
     "MLBTC",
     "MLSF",
+    "SVM",
     "Blend",
     "FeatureWeighting",
     "Forest",
     "MLkNN",
     "Prior",
+    "Ridge",
     "Scaler",
     "Thresholded",
     "Transformation",
@@ -34,6 +40,7 @@ __all__ = [
 ]
 
 
-# Models that were saved with version 0.1.0 name these parts by their places then.
+# Models that were saved with earlier versions name these by their places then.
+vars(baselines)["Transformation"] = Transformation
 for _part in (mlp, neighbours, svm):
     sys.modules[_part.__name__.replace(".parts", "")] = _part

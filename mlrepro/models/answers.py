@@ -1,13 +1,34 @@
 """Asking any classifier for its labels and scores, in whichever form it gives them."""
 
+import re
+import warnings
 from copy import deepcopy
 from typing import Any
 
 import numpy as np
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import get_tags
 
 from mlrepro.arrays import dense
 from mlrepro.labels import as_label_matrix
+
+
+def fitted_to_labels(model: Any, X: Any, Y: np.ndarray) -> Any:
+    """The fitted model or, for a binary classifier, one for each label. Each gets a copy of `X`.
+
+    Only trying tells the two apart, as many multi-label classifiers declare no tags.
+    """
+    try:
+        model.fit(deepcopy(X), Y.copy())
+        return model
+    except ValueError as error:
+        if not re.search("1d array|multilabel-indicator", str(error)):
+            raise
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Label .* is present in all training examples")
+        return OneVsRestClassifier(make_pipeline(FunctionTransformer(deepcopy), model)).fit(X, Y)
 
 
 def label_scores(model: Any, X: Any) -> np.ndarray:

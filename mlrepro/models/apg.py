@@ -13,7 +13,6 @@ Examples
 ...     loss=lambda w: (np.sum((w - 3) ** 2) / 2, w - 3),
 ...     penalty=lambda w: np.abs(w).sum(),
 ...     prox=lambda w, step: np.sign(w) * np.maximum(np.abs(w) - step, 0),
-...     error=lambda w, gradient, objective: abs(gradient + np.sign(w)).max(),
 ... )
 >>> solution = minimise(lasso, np.zeros(1))  # a Solution
 >>> solution.W, solution.converged
@@ -33,15 +32,17 @@ __all__ = ["Problem", "Solution", "minimise"]
 class Problem:
     """Minimise f(W) + g(W), both convex: `loss` is f, and `penalty` is g.
 
-    `loss` returns its value and gradient. `prox(W, step)` is the penalty's proximal map. `error`
-    takes W, the loss's gradient and the objective, and says how far from optimal they are. For a
+    `loss` returns its value and gradient. `prox(W, step)` is the penalty's proximal map. For a
     `quadratic` loss, each iteration needs one evaluation instead of two.
+
+    The solver estimates its relative distance from the minimum for any penalty. `error` can replace
+    that estimate: it takes W, the loss's gradient and the objective.
     """
 
     loss: Callable[[np.ndarray], tuple[float, np.ndarray]]
     penalty: Callable[[np.ndarray], float]
     prox: Callable[[np.ndarray, Any], np.ndarray]
-    error: Callable[[np.ndarray, np.ndarray, float], float]
+    error: Callable[[np.ndarray, np.ndarray, float], float] | None = None
     quadratic: bool = False
 
 
@@ -78,14 +79,21 @@ def minimise(
     f, gradient = problem.loss(W)
     objective = f + problem.penalty(W)
     V, f_V, gradient_V = W, f, gradient
+    floor = 1e-8 * abs(f) + np.finfo(float).tiny  # a minimum of 0 leaves nothing to be relative to
     eta, m, history = step, 1.0, []
     for iteration in range(max_iter):
         W_before, gradient_before, objective_before = W, gradient, objective
-        W, f, gradient, eta = _backtrack(problem, V, f_V, gradient_V, eta * growth)
+        W, f, gradient, eta = backtrack(problem, V, f_V, gradient_V, eta * growth)
         objective = f + problem.penalty(W)
         history.append(objective)
-        if iteration % CHECK_EVERY == 0 and problem.error(W, gradient, objective) <= tol:
-            return Solution(W, np.array(history), True)
+        if iteration % CHECK_EVERY == 0:
+            if problem.error:
+                error = problem.error(W, gradient, objective)
+            else:  # whatever the penalty, its step has just revealed a subgradient of f + g
+                G = (V - W) / eta + gradient - gradient_V
+                error = gap_estimate(G, W, eta) / max(abs(objective), floor)
+            if error <= tol:
+                return Solution(W, np.array(history), True)
 
         if momentum == "fista":
             m_before, m = m, (1 + np.sqrt(1 + 4 * m**2)) / 2
@@ -103,7 +111,16 @@ def minimise(
     return Solution(W, np.array(history), False)
 
 
-def _backtrack(
+def gap_estimate(G: np.ndarray, W: np.ndarray, step: Any) -> float:
+    """How far the objective lies above its minimum, given a subgradient G at W.
+
+    By convexity that is at most ⟨G, W − W*⟩. In place of the unknown distance to W*, each weight
+    counts its own size plus one step.
+    """
+    return float(np.vdot(np.abs(G), np.abs(W) + np.abs(G) * step))
+
+
+def backtrack(
     problem: Problem, V: np.ndarray, f_V: float, gradient_V: np.ndarray, eta: Any
 ) -> tuple[np.ndarray, float, np.ndarray, Any]:
     """Halve η until f(W) ≤ f(V) + ⟨∇f(V), W − V⟩ + ‖W − V‖² / 2η. Return W, f, ∇f and η."""

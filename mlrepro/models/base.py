@@ -51,6 +51,7 @@ class MultiLabelClassifier(ClassifierMixin, SparseEstimator):
 
     #: A label is predicted when its score reaches this.
     cut = 0.5
+    ranks_constants_at_the_ends = False  # margins need it, as they have no lowest value
 
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
         raise NotImplementedError
@@ -86,6 +87,8 @@ class MultiLabelClassifier(ClassifierMixin, SparseEstimator):
         scores = self._scores(self._checked(X))
         constant = np.isin(self.label_frequencies_, (0, 1))
         scores[:, constant] = self.cut + self.label_frequencies_[constant] - 0.5
+        if self.ranks_constants_at_the_ends:
+            scores[:, constant] *= 2 + 2 * np.abs(scores).max(axis=1, keepdims=True)
         return scores
 
     def _checked(self, X: Any, reset: bool = False) -> Matrix:

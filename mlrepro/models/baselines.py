@@ -1,20 +1,19 @@
-"""Baselines: scikit-multilearn's problem transformations, a random forest, and the prior."""
+"""Baselines: the prior, a random forest, ridge regression and SVMs."""
 
-import warnings
 from collections import Counter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn import linear_model
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
-from sklearn.utils import check_random_state
 
-from mlrepro.arrays import Matrix, dense
+from mlrepro.arrays import Matrix
 from mlrepro.metrics import SET_METRICS, Counts, score_counts
 from mlrepro.models.answers import label_scores
-from mlrepro.models.base import ProbabilityClassifier
+from mlrepro.models.base import DecisionClassifier, ProbabilityClassifier
+from mlrepro.models.parts.svm import RbfSVM
 
 
 class Prior(ProbabilityClassifier):
@@ -103,86 +102,45 @@ class Forest(ProbabilityClassifier):
         return label_scores(self.forest_, X)
 
 
-class Transformation(ProbabilityClassifier):
-    """One of scikit-multilearn's problem transformations, over logistic regression.
-
-    Parameters
-    ----------
-    kind : {"br", "cc", "lp", "rakel"}
-        Binary relevance; a classifier chain in column order; label powerset; or RAkEL with disjoint
-        sets of three labels. The last two predict the likeliest label set, and score each label by
-        the total probability of the sets that hold it.
-    random_state : int, optional
-        Seeds RAkEL's choice of sets.
+class Ridge(DecisionClassifier):
+    """Ridge regression on the 0/1 labels: the plainest linear model. Raising `alpha` shrinks it.
 
     Examples
     --------
-    >>> from mlrepro import load_dataset
-    >>> from mlrepro.models import Scaler, Transformation
-    >>> data = load_dataset("yeast")
-    >>> X = Scaler("min-max").fit(data.X[:200]).transform(data.X)
-    >>> model = Transformation("br").fit(X[:200], data.Y[:200])
-    >>> model.predict(X[200:]).shape
-    (2217, 14)
+    >>> from mlrepro.models import Ridge
+    >>> Ridge(alpha=0.01).fit([[0], [1]], [[1, 0], [0, 1]]).predict([[0.9]])
+    array([[0, 1]])
     """
 
-    def __init__(self, kind: str = "br", random_state: Any = None) -> None:
-        self.kind = kind
-        self.random_state = random_state
+    def __init__(self, alpha: float = 1.0) -> None:
+        self.alpha = alpha
 
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
-        self._require_choice("kind", ("br", "cc", "lp", "rakel"))
-        # A constant label crashes the library, and is predicted as its constant anyway.
-        self.varying_ = np.flatnonzero(np.ptp(Y, axis=0))
-        self.model_ = self._library_model(len(self.varying_))
-        if len(self.varying_):
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "The number of unique classes")
-                self.model_.fit(sparse.csr_matrix(X), sparse.csr_matrix(Y[:, self.varying_]))
-
-    def _library_model(self, q: int) -> Any:
-        from skmultilearn.cluster import FixedLabelSpaceClusterer
-        from skmultilearn.ensemble import LabelSpacePartitioningClassifier
-        from skmultilearn.problem_transform import BinaryRelevance, ClassifierChain, LabelPowerset
-
-        kinds = {"br": BinaryRelevance, "cc": ClassifierChain}
-        transformation = kinds.get(self.kind, LabelPowerset)
-        # Spelt out, as stored rows depend on them and the library's defaults move.
-        base = LogisticRegression(solver="lbfgs", tol=1e-4, max_iter=1000)
-        model = transformation(base, require_dense=[False, True])
-        if self.kind != "rakel":
-            return model
-        # The library's RakelD, from its own parts: its draw of the sets obeys only the global seed,
-        # and crashes unless they are all of one size.
-        order = check_random_state(self.random_state).permutation(q).tolist()
-        sets = FixedLabelSpaceClusterer([order[start : start + 3] for start in range(0, q, 3)])
-        return LabelSpacePartitioningClassifier(model, sets, require_dense=[False, False])
-
-    def _spread(self, X: Matrix, answer: Any) -> np.ndarray:
-        """The library's answer for the varying labels, among the constant ones."""
-        table = np.tile(self.label_frequencies_, (X.shape[0], 1))
-        if len(self.varying_):
-            table[:, self.varying_] = dense(answer(sparse.csr_matrix(X)))
-        return table
+        self._require("alpha")
+        self.regression_ = linear_model.Ridge(self.alpha, tol=1e-12).fit(X, Y.astype(float))
 
     def _scores(self, X: Matrix) -> np.ndarray:
-        return self._spread(X, self._probabilities)
-
-    def _probabilities(self, X: Matrix) -> Matrix:
-        if self.kind == "lp":
-            return _marginals(self.model_, X)
-        if self.kind == "rakel":
-            parts = self.model_
-            table = np.hstack([_marginals(powerset, X) for powerset in parts.classifiers_])
-            return table[:, np.argsort(np.concatenate(parts.partition_))]
-        return self.model_.predict_proba(X)
-
-    def predict(self, X: Any) -> np.ndarray:
-        """The predicted labels, as a dense n×q array of 0 and 1."""
-        return self._spread(self._checked(X), self.model_.predict).astype(np.int64)
+        return self.regression_.predict(X).reshape(X.shape[0], -1)
 
 
-def _marginals(powerset: Any, X: Matrix) -> np.ndarray:
-    """What the library's `predict_proba` adds up cell by cell, as one product."""
-    label_sets = dense(powerset.inverse_transform(powerset.classifier.classes_))
-    return np.minimum(powerset.classifier.predict_proba(X) @ label_sets, 1)
+class SVM(DecisionClassifier):
+    """One RBF SVM for each label, as `Transformation("br", base=SVC(C=C))`, with one shared kernel.
+
+    Examples
+    --------
+    >>> from mlrepro.models import SVM
+    >>> SVM().fit([[0], [1]], [[1, 0], [0, 1]]).predict([[0.9]])
+    array([[0, 1]])
+    """
+
+    cut, ranks_constants_at_the_ends = 0.0, True
+
+    def __init__(self, C: float = 1.0) -> None:
+        self.C = C
+
+    def _fit(self, X: Matrix, Y: np.ndarray) -> None:
+        self._require("C")
+        self.svm_ = RbfSVM(self.C).fit(X, Y)
+
+    def _scores(self, X: Matrix) -> np.ndarray:
+        return self.svm_.decision_function(X)

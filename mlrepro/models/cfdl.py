@@ -13,6 +13,7 @@ from mlrepro.models.apg import minimise
 from mlrepro.models.base import DecisionClassifier
 from mlrepro.models.cfdl_admm import approach_minimum
 from mlrepro.models.cfdl_objective import Objective
+from mlrepro.models.penalties import L1, Penalty
 
 NEAR_SINGULAR = 1e-2
 
@@ -30,11 +31,13 @@ class CFDL(DecisionClassifier):
     lambda2 : float
         How strongly similar labels must depend on the same labels.
     lambda3, lambda4 : float
-        L1 penalties on Wx and on Wy.
+        The strength of the penalties on Wx and on Wy. Raising one sets more of its weights to zero.
     sharing : float
         How strongly similar labels must use the same features.
     fit_intercept : bool
         Centre X and Y, and add Y's mean back to the scores. The paper's model does not.
+    penalty : Penalty, optional
+        Replaces the L1 penalty on Wx by `lambda3 * penalty.value(Wx)`.
     twin_correlation : float
         Two labels that correlate by more than this may not explain each other, as the features
         would be left too little to explain. The paper has no such rule; 1 turns it off.
@@ -43,7 +46,8 @@ class CFDL(DecisionClassifier):
         (APG): "backtracking" is its line search for one step size, and "scaled", which is faster,
         gives each weight its own step and restarts the momentum. "admm" is much faster where the
         penalties are weak. "scaled" then goes on from its answer, and confirms the minimum. It
-        needs memory for a few (d + q)×(d + q) matrices, and takes up to 10,000 features and labels.
+        needs memory for a few (d + q)×(d + q) matrices, takes up to 10,000 features and labels,
+        and serves the L1 penalty alone.
     tol : float
         Stop when the objective's estimated relative distance from its minimum is at most this.
     max_iter : int
@@ -75,8 +79,10 @@ class CFDL(DecisionClassifier):
     ((103, 14), (14, 14))
     """
 
-    warm_start_keeps_the_minimum = True  # so tuning may use it
-    twin_correlation: float = 1  # as in models that were saved before version 0.3.0
+    # As in models that were saved before version 0.3.0.
+    twin_correlation: float = 1
+    penalty: Penalty | None = None
+
     feature_weights_: np.ndarray
     label_weights_: np.ndarray
 
@@ -89,6 +95,7 @@ class CFDL(DecisionClassifier):
         sharing: float = 1.0,
         fit_intercept: bool = True,
         *,
+        penalty: Penalty | None = None,
         twin_correlation: float = 0.9,
         solver: str = "scaled",
         tol: float = 1e-4,
@@ -101,21 +108,34 @@ class CFDL(DecisionClassifier):
         self.lambda4 = lambda4
         self.sharing = sharing
         self.fit_intercept = fit_intercept
+        self.penalty = penalty
         self.twin_correlation = twin_correlation
         self.solver = solver
         self.tol = tol
         self.max_iter = max_iter
         self.warm_start = warm_start
 
+    @property
+    def is_lasso(self) -> bool:
+        """Whether it is the convex L1 problem, which ADMM serves and a warm start cannot change."""
+        return self.penalty is None or type(self.penalty) is L1
+
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
         self._require("lambda1", "lambda2", "lambda3", "lambda4", "sharing", "tol")
         self._require("twin_correlation")
         self._require("max_iter", least=1, whole=True)
         self._require_choice("solver", ("scaled", "backtracking", "admm"))
+        if isinstance(self.penalty, type) or not isinstance(self.penalty, Penalty | None):
+            raise ValueError(
+                "penalty must be an object with the methods value(W) and prox(W, step), such as "
+                f"L1(); not {self.penalty!r}."
+            )
+        if self.solver == "admm" and not self.is_lasso:
+            raise ValueError("solver='admm' serves only the L1 penalty; use the default solver.")
         d, q = X.shape[1], Y.shape[1]
         lambdas = (self.lambda1, self.lambda2, self.lambda3, self.lambda4)
         objective = Objective(
-            X, Y, lambdas, self.sharing, self.fit_intercept, self.twin_correlation
+            X, Y, lambdas, self.sharing, self.fit_intercept, self.twin_correlation, self.penalty
         )
 
         start = np.zeros((d + q, q))

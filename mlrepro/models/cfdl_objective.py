@@ -7,18 +7,23 @@ Stack W = [Wx; Wy] and Z = [X, Y]. Let the column S hold σ on Wx's rows and λ2
 column Λ hold λ3 and λ4 likewise. Then
 
     ∇f = λ1 (ZᵀZ W − ZᵀY) + S ⊙ (W L)        g = Σ Λ ⊙ |W|
+
+Another penalty takes the place of ‖Wx‖₁.
 """
+
+from numbers import Real
 
 import numpy as np
 
 from mlrepro.arrays import Matrix
-from mlrepro.models.apg import Problem
+from mlrepro.models.apg import Problem, gap_estimate
 from mlrepro.models.parts.matrices import (
     CentredProducts,
     cosine_similarity,
     side_by_side,
     soft_threshold,
 )
+from mlrepro.models.penalties import L1, Penalty
 
 
 def label_laplacian(Y: np.ndarray) -> np.ndarray:
@@ -44,10 +49,12 @@ class Objective:
         sharing: float,
         centre: bool,
         twin_correlation: float = 1,
+        penalty: Penalty | None = None,
     ) -> None:
         d, q = X.shape[1], Y.shape[1]
         self.lambda1, lambda2, lambda3, lambda4 = map(float, lambdas)
         self.d, self.L = d, label_laplacian(Y)
+        self.on_features = L1() if penalty is None else penalty
         self.no_link = twin_labels(Y, twin_correlation)
         self.S = np.repeat([sharing, lambda2], [d, q])[:, None]
         # Capped, so that an infinite penalty on zero weights is zero.
@@ -60,6 +67,9 @@ class Objective:
         diagonal = self.lambda1 * self.ZtZ.diagonal[:, None] + self.S * np.diag(self.L)
         #: The Hessian's diagonal. Where it is zero, so is the gradient, and any value will do.
         self.curvature = np.where(diagonal > 0, diagonal, diagonal.max() or 1)
+        if type(self.on_features) is not L1:  # weights that a penalty ties must share their step
+            axis = 1 if getattr(penalty, "by_row", False) else None
+            self.curvature[:d] = self.curvature[:d].max(axis=axis, keepdims=True)
 
     def loss(self, W: np.ndarray) -> tuple[float, np.ndarray]:
         """f(W) and ∇f(W)."""
@@ -70,27 +80,37 @@ class Objective:
 
     def penalty(self, W: np.ndarray) -> float:
         """g(W)."""
-        return float((self.Lambda.T @ np.abs(W)).sum())
+        of_features = self.on_features.value(W[: self.d])
+        if not isinstance(of_features, Real) or np.isnan(of_features):
+            raise ValueError(f"The penalty's value must be one number, not {of_features!r}.")
+        return self.Lambda[0, 0] * of_features + self.Lambda[-1, 0] * L1().value(W[self.d :])
 
     def prox(self, W: np.ndarray, step: np.ndarray | float) -> np.ndarray:
-        """The proximal map of g: soft thresholding, and no label may explain itself or a twin."""
-        W = soft_threshold(W, step * self.Lambda)
-        W[self.d :][self.no_link] = 0
-        return W
+        """The proximal map of g. No label may explain itself or a twin."""
+        amount, d = step * self.Lambda, self.d
+        V = soft_threshold(W, amount)
+        V[d:][self.no_link] = 0
+        if type(penalty := self.on_features) is not L1:
+            by_row = getattr(penalty, "by_row", False)
+            Wx = penalty.prox(W[:d], amount[:d, :1] if by_row else float(amount[0, 0]))
+            if np.shape(Wx) != W[:d].shape or not np.isfinite(Wx).all():
+                raise ValueError(
+                    f"The penalty's prox must return finite weights of the shape {W[:d].shape}. "
+                    "Does it divide by the size of weights that are all zero?"
+                )
+            V[:d] = Wx
+        return V
 
     def error(self, W: np.ndarray, gradient: np.ndarray, objective: float) -> float:
-        """An estimate of (objective − minimum) / objective that is zero only at the minimum.
-
-        By convexity the gap is at most ⟨G, W − W*⟩ for the smallest subgradient G. In place of the
-        unknown distance to W*, each weight counts its own size plus one Newton step.
-        """
+        """An estimate of (objective − minimum) / objective, from L1's smallest subgradient."""
         at_zero = soft_threshold(gradient, self.Lambda)
         G = np.abs(np.where(W == 0, at_zero, gradient + self.Lambda * np.sign(W)))
         G[self.d :][self.no_link] = 0
-        gap = np.vdot(G, np.abs(W) + G / self.curvature)
+        gap = gap_estimate(G, W, 1 / self.curvature)
         floor = 1e-8 * self.lambda1 * self.YtY  # a perfect fit leaves nothing to be relative to
         return float(gap / max(objective, floor, np.finfo(float).tiny))
 
     def problem(self) -> Problem:
         """The objective as the solver sees it."""
-        return Problem(self.loss, self.penalty, self.prox, self.error, quadratic=True)
+        error = self.error if type(self.on_features) is L1 else None
+        return Problem(self.loss, self.penalty, self.prox, error, quadratic=True)

@@ -1,9 +1,15 @@
-"""How ML-BTC measures a node and divides its rows. Only the labels take part."""
+"""How ML-BTC measures a node and divides its rows."""
+
+import reprlib
+from typing import Any
 
 import numpy as np
 from scipy.special import entr
 
+from mlrepro.arrays import Matrix, dense
 from mlrepro.models.parts.matrices import squared_distance_blocks
+
+MOST_DENSE_CELLS = 10**8
 
 
 def multilabel_entropy(Y: np.ndarray) -> float:
@@ -41,11 +47,35 @@ def nearer_pole(Y: np.ndarray, poles: tuple[int, int]) -> np.ndarray:
     return (to_second < to_first).astype(int)
 
 
-def split_rows(Y: np.ndarray, rule: str, rng: np.random.Generator) -> np.ndarray:
-    """Send each row to side 0 or 1. The random rules serve as ablations."""
-    if rule == "random-rows":
-        return rng.permutation(len(Y)) % 2
-    if rule == "random-pair":
-        first, second = rng.choice(first_of_each_label_set(Y), size=2, replace=False)
-        return nearer_pole(Y, (first, second))
-    return nearer_pole(Y, farthest_pair(Y))
+def farthest(X: Any, Y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The paper's rule: around the two label sets that are farthest apart."""
+    return nearer_pole(Y, farthest_pair(Y)) == 1
+
+
+def random_pair(X: Any, Y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Around two different label sets, drawn at random."""
+    first, second = rng.choice(first_of_each_label_set(Y), size=2, replace=False)
+    return nearer_pole(Y, (first, second)) == 1
+
+
+def random_rows(X: Any, Y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Into random halves."""
+    return rng.permutation(len(Y)) % 2 == 1
+
+
+SPLITS = {"farthest": farthest, "random-pair": random_pair, "random-rows": random_rows}
+
+
+def sides_by(rule: Any, X: Matrix, Y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The checked answer of a rule, or of the name of one."""
+    if isinstance(rule, str):
+        return SPLITS[rule](X, Y, rng)
+    is_small = X.shape[0] * X.shape[1] <= MOST_DENSE_CELLS
+    answer = rule(dense(X) if is_small else X, Y.astype(np.int64), rng)
+    side = np.asarray(answer, dtype=object)
+    if side.shape != (len(Y),) or not np.isin(side, (0, 1)).all():
+        raise ValueError(
+            f"A split rule must return one boolean for each of the node's {len(Y)} rows; this one "
+            f"returned {reprlib.repr(answer)}, of the shape {side.shape}."
+        )
+    return side.astype(bool)

@@ -1,6 +1,6 @@
 """ML-BTC, a binary tree of classifiers (Law and Ghosh 2022)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from mlrepro.arrays import Matrix
 from mlrepro.models.base import ProbabilityClassifier, draw_seeds
-from mlrepro.models.label_splits import multilabel_entropy, split_rows
+from mlrepro.models.label_splits import SPLITS, multilabel_entropy, sides_by
 from mlrepro.models.mlknn import MLkNN
 from mlrepro.models.parts.mlp import ShallowMLP
 from mlrepro.models.parts.neighbours import NeighbourVote
@@ -39,20 +39,25 @@ class MLBTC(ProbabilityClassifier):
         "paper" follows the paper's flowchart. "blog" follows the blog's code, in which small leaves
         are MLPs too and the imbalance test never fires.
     entropy_fraction, size_fraction : float
-        Hₜ and Cₜ, as fractions of the root's H and C.
+        Hₜ and Cₜ, as fractions of the root's H and C. Raising either gives fewer, larger leaves.
     imbalance_ratio : float, optional
         A split is uneven when one side is more than this many times the other. The default is 10
         for "paper" and infinity for "blog".
     min_svm_rows : int
         A split of fewer rows is routed as an uneven one is.
+    router_C : float
+        The C of the SVM routers. Raising it makes them follow the training rows more closely.
     router_k, leaf_k : int
         Neighbours in the k-NN routers and in the ML-kNN leaves.
     svm_router, knn_router : binary classifier, optional
         Replace the RBF SVM of even splits, and the k-NN of uneven ones.
     small_leaf, low_entropy_leaf : multi-label classifier with `predict_proba`, optional
         Replace the leaves' ML-kNN and MLP (100 hidden units, at most 500 epochs).
-    split : {"farthest", "random-pair", "random-rows"}
+    split : {"farthest", "random-pair", "random-rows"} or function
         Split around the two farthest label sets, around two random ones, or into random halves.
+        A function `rule(X, Y, rng)` gets a node's rows and a NumPy generator, and returns a boolean
+        for each row: true for the second child. If one side is empty, the node is a low-entropy
+        leaf. `X` is an array, unless it is sparse and has over 10⁸ cells.
     kernel_memory_mb : float, optional
         The most that one SVM's kernel may take. More is faster; the tree is the same. The default
         is half of the memory that is free, within any limit of a container or a cluster job. Worker
@@ -84,6 +89,7 @@ class MLBTC(ProbabilityClassifier):
     """
 
     seeds_its_parts = True  # each node's classifier gets a seed of its own
+    router_C: float = 1.0  # as in models that were saved before version 0.3.0
 
     def __init__(
         self,
@@ -93,13 +99,14 @@ class MLBTC(ProbabilityClassifier):
         size_fraction: float = 0.1,
         imbalance_ratio: float | None = None,
         min_svm_rows: int = 50,
+        router_C: float = 1.0,
         router_k: int = 1,
         leaf_k: int = 10,
         svm_router: Any = None,
         knn_router: Any = None,
         small_leaf: Any = None,
         low_entropy_leaf: Any = None,
-        split: str = "farthest",
+        split: str | Callable[..., Any] = "farthest",
         kernel_memory_mb: float | None = None,
         random_state: Any = None,
         n_jobs: int | None = None,
@@ -109,6 +116,7 @@ class MLBTC(ProbabilityClassifier):
         self.size_fraction = size_fraction
         self.imbalance_ratio = imbalance_ratio
         self.min_svm_rows = min_svm_rows
+        self.router_C = router_C
         self.router_k = router_k
         self.leaf_k = leaf_k
         self.svm_router = svm_router
@@ -122,8 +130,9 @@ class MLBTC(ProbabilityClassifier):
 
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
         self._require_choice("variant", ("paper", "blog"))
-        self._require_choice("split", ("farthest", "random-pair", "random-rows"))
-        self._require("entropy_fraction", "size_fraction", "min_svm_rows")
+        if not callable(self.split):
+            self._require_choice("split", tuple(SPLITS))
+        self._require("entropy_fraction", "size_fraction", "min_svm_rows", "router_C")
         self._require("router_k", "leaf_k", least=1, whole=True)
         for optional in ("imbalance_ratio", "kernel_memory_mb"):
             if getattr(self, optional) is not None:
@@ -134,9 +143,9 @@ class MLBTC(ProbabilityClassifier):
         self.entropy_threshold_ = multilabel_entropy(Y) * self.entropy_fraction
         self.size_threshold_ = round(len(Y) * self.size_fraction, 9)  # 0.1 × 30 is not quite 3
 
-        # The shape depends on the labels alone, so all classifiers can be fitted afterwards.
+        # The shape depends on no classifier, so all of them can be fitted afterwards.
         (seed,) = draw_seeds(self.random_state, 1)
-        self.nodes_ = self._grow(Y.astype(bool), np.random.default_rng(seed))
+        self.nodes_ = self._grow(X, Y.astype(bool), np.random.default_rng(seed))
         self.depth_ = max(node.depth for node in self.nodes_)
         self.n_leaves_ = sum(not node.children for node in self.nodes_)
 
@@ -150,7 +159,7 @@ class MLBTC(ProbabilityClassifier):
         ):
             node.model, node.trained_on_sparse = model, sparse.issparse(X)
 
-    def _grow(self, Y: np.ndarray, rng: np.random.Generator) -> list[Node]:
+    def _grow(self, X: Matrix, Y: np.ndarray, rng: np.random.Generator) -> list[Node]:
         nodes: list[Node] = []
         # A stack, as a tree that sheds one label set per split is too deep for recursion.
         waiting: list[tuple[np.ndarray, Node | None]] = [(np.arange(len(Y)), None)]
@@ -166,9 +175,11 @@ class MLBTC(ProbabilityClassifier):
             elif entropy < self.entropy_threshold_:
                 kind = MLP_LEAF
             else:
-                side = split_rows(labels, self.split, rng)
-                sides = [rows[side == 0], rows[side == 1]]
+                side = sides_by(self.split, X[rows], labels, rng)
+                sides = [rows[~side], rows[side]]
                 kind = KNN_SPLIT if self._is_uneven(*map(len, sides)) else SVM_SPLIT
+                if not all(map(len, sides)):
+                    kind, sides = MLP_LEAF, []
             depth = parent.depth + 1 if parent else 0
             node = Node(len(nodes), depth, kind, entropy, rows, labels.mean(axis=0))
             nodes.append(node)
@@ -186,7 +197,7 @@ class MLBTC(ProbabilityClassifier):
     def _classifier(self, node: Node, seed: int) -> Any:
         leaf = self.small_leaf if node.size < self.size_threshold_ else self.low_entropy_leaf
         given, default = {
-            SVM_SPLIT: (self.svm_router, RbfSVM(memory_mb=self.kernel_memory_mb)),
+            SVM_SPLIT: (self.svm_router, RbfSVM(self.router_C, self.kernel_memory_mb)),
             KNN_SPLIT: (self.knn_router, NeighbourVote(self.router_k)),
             MLKNN_LEAF: (leaf, MLkNN(self.leaf_k)),
             MLP_LEAF: (leaf, ShallowMLP()),

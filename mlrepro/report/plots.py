@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -76,11 +77,11 @@ def line_panels(tables: Tables, ylabel: str) -> Figure:
 
 
 def _tick(value: Any) -> str:
-    if isinstance(value, str):
-        return value
+    if not isinstance(value, Real):
+        return str(value)
     if value == math.inf:
         return "∞"
-    power = round(math.log10(value)) if value > 0 else 0
+    power = round(math.log10(value)) if float(value) > 0 else 0
     if abs(power) >= 3 and math.isclose(value, 10.0**power):
         return "10" + str(power).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
     return f"{value:g}"

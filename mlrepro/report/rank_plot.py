@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from scipy.stats import norm
 
 from mlrepro.report.ranking import Ranking
 from mlrepro.report.style import INK, RED, panels, styled
@@ -13,11 +14,20 @@ from mlrepro.report.text import listed, shortened
 from mlrepro.stats import critical_difference, indistinct_groups, mean_ranks
 
 
-def draw_critical_difference(ax: Axes, scores: pd.DataFrame, higher_is_better: bool = True) -> None:
-    """Mean ranks on a line, best first. A bar joins methods that Nemenyi cannot tell apart."""
+def draw_critical_difference(
+    ax: Axes, scores: pd.DataFrame, higher_is_better: bool = True, control: str | None = None
+) -> None:
+    """Mean ranks on a line, best first. A bar joins methods that Nemenyi cannot tell apart.
+
+    With a `control`, one bar spans the ranks that Bonferroni–Dunn cannot tell from its own.
+    """
     (n, k), ranks = scores.shape, mean_ranks(scores, higher_is_better)
     difference = critical_difference(k, n)
-    groups, half = indistinct_groups(ranks, difference), math.ceil(k / 2)
+    bars = [(ranks[group[0]], ranks[group[-1]]) for group in indistinct_groups(ranks, difference)]
+    if control:
+        difference = norm.isf(0.025 / (k - 1)) * math.sqrt(k * (k + 1) / (6 * n))
+        bars = [(max(ranks[control] - difference, 1), min(ranks[control] + difference, k))]
+    half = math.ceil(k / 2)
 
     ax.plot([1, k], [0, 0], color=INK, lw=1)
     for tick in range(1, k + 1):
@@ -25,16 +35,24 @@ def draw_critical_difference(ax: Axes, scores: pd.DataFrame, higher_is_better: b
         ax.text(tick, -0.25, str(tick), ha="center", va="bottom", size=9)
     ax.plot([1, 1 + difference], [-1.2, -1.2], color=INK, lw=1, marker="|")
     ax.text(1 + difference / 2, -1.35, f"CD = {difference:.2f}", ha="center", va="bottom", size=9)
-    for level, group in enumerate(groups, start=1):
-        ends = ranks[group[0]] - 0.04, ranks[group[-1]] + 0.04
+    for level, (first, last) in enumerate(bars, start=1):
+        ends = first - 0.04, last + 0.04
         ax.plot(ends, [0.35 * level] * 2, color=RED, lw=3, solid_capstyle="butt", zorder=3)
-    top = 0.35 * len(groups) + 0.7
+    top = 0.35 * len(bars) + 0.7
     for place, (method, rank) in enumerate(ranks.items()):
         left = place < half
         y, edge = top + 0.8 * (place if left else k - 1 - place), 0.8 if left else k + 0.2
         ax.plot([rank, rank, edge], [0, y, y], color=INK, lw=0.8)
         label = f" {shortened(method, 32)} ({rank:.2f}) "
-        ax.text(edge, y, label, ha="right" if left else "left", va="center", size=9)
+        ax.text(
+            edge,
+            y,
+            label,
+            ha="right" if left else "left",
+            va="center",
+            size=9,
+            weight="bold" if method == control else None,
+        )
     ax.set(xlim=(0.7, max(k + 0.3, 1.1 + difference)), ylim=(top + 0.8 * half, -2.2))
     ax.axis("off")
 
@@ -45,7 +63,7 @@ def critical_difference_figure(tables: Mapping[str, pd.DataFrame]) -> Figure:
 
 
 @styled()
-def ranking_figure(rankings: Mapping[str, Ranking]) -> Figure:
+def ranking_figure(rankings: Mapping[str, Ranking], around_control: bool = False) -> Figure:
     k = max(ranking.scores.shape[1] for ranking in rankings.values())
     longest = max(len(str(name)) for ranking in rankings.values() for name in ranking.scores)
     columns = 2 if k <= 6 and longest <= 12 and len(rankings) > 1 else 1
@@ -55,7 +73,8 @@ def ranking_figure(rankings: Mapping[str, Ranking]) -> Figure:
     for ax in axes:
         ax.axis("off")
     for ax, (title, ranking) in zip(axes, rankings.items(), strict=False):
-        draw_critical_difference(ax, ranking.scores, ranking.higher_is_better)
+        control = ranking.control if around_control else None
+        draw_critical_difference(ax, ranking.scores, ranking.higher_is_better, control)
         left_out = f"\n(left out: {listed(map(shortened, ranking.left_out))})"
         ax.set_title(f"{title}{left_out if ranking.left_out else ''}")
     return figure

@@ -28,6 +28,8 @@ class Bounds(NamedTuple):
             return ROUNDING + self.coverage * stored[column] + worth
         if column in ("ranking_loss", "average_precision"):
             return ROUNDING + self.ranking + worth / 4
+        if column in ("macro_auc", "normalised_coverage"):
+            return ROUNDING + self.ranking + self.label_sets + worth
         if column.startswith("hamming"):
             return ROUNDING + self.hamming + worth / 4
         return ROUNDING + self.label_sets + worth
@@ -57,9 +59,9 @@ def steering(job: Job, row: Mapping[str, Any]) -> Steering | None:
     stops_early = parse_setting(job.setting).get("entropy_fraction", 0) > 0.1
     if (only_networks or row.get("mlp_leaves")) and (stops_early or row["test_rows"] > 1000):
         return Steering(LARGE_NETWORK, most_splits=True)
-    if only_networks or job.method in ("br", "cc", "lp", "rakel"):
+    if only_networks or job.method in ("br", "cc", "ecc", "lp", "rakel"):
         return Steering(SLIGHT, most_splits=True)
-    if job.method in ("mlbtc", "lift", "mlsf", "blend"):
+    if job.method in ("mlbtc", "lift", "mlsf", "blend", "svm"):
         return Steering(SLIGHT, most_splits=False)
     return None
 

@@ -28,6 +28,9 @@ from mlrepro.reproduction.tolerances import (
     steering,
 )
 
+#: Results that were stored before version 0.3.0 lack these.
+LATER_METRICS = ("normalised_coverage", "macro_auc")
+
 
 class Verification(NamedTuple):
     """Each recomputed row's outcome, and a sentence for each thing that is wrong."""
@@ -50,7 +53,8 @@ class Change(NamedTuple):
 
     def beyond(self, bounds: Bounds) -> list[str]:
         """The columns, times aside, that differ by more than the bounds allow."""
-        columns = [column for column in {**self.old, **self.new} if not column.endswith("seconds")]
+        new = [column for column in self.new if column not in LATER_METRICS]
+        columns = [c for c in dict.fromkeys([*self.old, *new]) if not c.endswith("seconds")]
         return [column for column in columns if not self._is_within(bounds, column)]
 
     def _is_within(self, bounds: Bounds, column: str) -> bool:
@@ -136,7 +140,7 @@ def _is_seldom_seen(change: Change, kind: Steering) -> bool:
     """Other labels in an unchanged ranking are rare in a small model. A moved cut gives them."""
     if not kind.most_splits:
         return bool(change.beyond(EXACT))
-    ranks_alike = all(abs(change.gap(key)) <= ROUNDING for key in RANKING_METRICS)
+    ranks_alike = all(abs(change.gap(key)) <= ROUNDING for key in RANKING_METRICS[:4])
     return ranks_alike and kind.usual is not LARGE_NETWORK and bool(change.beyond(EXACT))
 
 

@@ -56,7 +56,10 @@ def rbf_kernel(X: Matrix, gamma: float) -> np.ndarray:
 
 
 class RbfSVM(SparseEstimator):
-    """scikit-learn's `SVC(kernel="rbf", gamma="scale")` for classes 0 and 1, only faster."""
+    """scikit-learn's `SVC(kernel="rbf", gamma="scale")` for classes 0 and 1, only faster.
+
+    Given a matrix of labels, it fits one SVM for each column on the same kernel.
+    """
 
     def __init__(self, C: float = 1.0, memory_mb: float | None = None) -> None:
         self.C = C
@@ -74,8 +77,14 @@ class RbfSVM(SparseEstimator):
             data = rbf_kernel(X, self.gamma_)
         else:
             svc, data = SVC(C=self.C, gamma=self.gamma_, cache_size=max(cap, 1)), X
-        support, self.weights_, self.intercept_ = run_libsvm(svc, data, y)
-        self.support_vectors_ = X[support]
+        Y = y.reshape(n, -1)
+        weights, intercepts = np.zeros(Y.shape), Y[0] - 0.5
+        for label in np.flatnonzero(Y.min(axis=0) < Y.max(axis=0)):
+            rows, of_rows, intercepts[label] = run_libsvm(svc, data, Y[:, label])
+            weights[rows, label] = of_rows
+        support = np.flatnonzero(weights.any(axis=1)) if weights.any() else [0]
+        self.support_vectors_, self.weights_ = X[support], weights.reshape(y.shape)[support]
+        self.intercept_ = intercepts.reshape(y.shape[1:])
         return self
 
     def decision_function(self, X: Matrix) -> np.ndarray:
