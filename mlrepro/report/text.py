@@ -18,7 +18,7 @@ def listed(names: Iterable[Any]) -> str:
 
 def format_cell(value: Any, digits: int = 3) -> str:
     """A table's cell as text; a missing value is a dash."""
-    if pd.isna(value):
+    if pd.api.types.is_scalar(value) and pd.isna(value):
         return "–"
     return f"{value:z.{digits}f}" if isinstance(value, float) else str(value)
 
