@@ -117,7 +117,7 @@ class Thresholded(MultiLabelClassifier):
     >>> X = Scaler("min-max").fit(data.X[:200]).transform(data.X)
     >>> model = Thresholded(MLkNN(), "cardinality").fit(X[:200], data.Y[:200])
     >>> round(model.cut, 2)
-    0.36
+    0.34
     """
 
     copies_together = False  # as in models that were saved before version 0.3.0

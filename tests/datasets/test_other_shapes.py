@@ -49,7 +49,7 @@ def parquet(frame, **options):
 
 
 def markdown():
-    rows = [FRAME.columns, ["---"] * 5, *FRAME.fillna("").to_numpy()]
+    rows = [FRAME.columns, ["---"] * 5, *FRAME.astype(object).fillna("").to_numpy()]
     return "".join(f"| {' | '.join(map(str, row))} |\n" for row in rows)
 
 

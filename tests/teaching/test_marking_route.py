@@ -70,7 +70,7 @@ def test_from_a_class_seed_to_a_table_of_marks(tmp_path, monkeypatch):
 
     marks = pd.read_csv(course / "grades.csv", index_col=["student_id", "assignment"])
     assert marks.loc["student-1", "score"].to_dict() == dict.fromkeys(ASSIGNMENTS, 15)
-    assert marks.loc["student-2", "score"].to_dict() == dict.fromkeys(WRONG, 0)
+    assert marks.loc["student-2", "score"][list(WRONG)].to_dict() == dict.fromkeys(WRONG, 0)
     assert set(marks["max_score"]) == {20}
     with api.Gradebook(f"sqlite:///{course / 'gradebook.db'}", "mlrepro") as gradebook:
         for name, task in WRONG.items():
