@@ -11,6 +11,7 @@ _MANUAL_ORDER = (
     "datasets",
     "your-data",
     "evaluating",
+    "variants",
     "teaching",
     "benchmarks",
     "extending",

@@ -301,7 +301,8 @@ class Evaluation:
         `wins`, and ◦ one that beats it. Each block then ends with its wins, ties and losses.
         """
         names = list(methods or self.titles)
-        self._check_methods(names := [control] * bool(control and control not in names) + names)
+        names = [control, *names] if control and control not in names else names
+        self._check_methods(names)
         blocks = []
         for key in self._metrics(metric):
             mean, deviation = self.table(key)[names], self.table(key, "std")[names]

@@ -62,12 +62,11 @@ def _body(block: Block, digits: int) -> list[str]:
     marks = (pd.DataFrame() if wins is None else wins).reindex_like(mean)
     rows = zip(mean.index, mean.values, deviation.values, best.values, marks.values, strict=True)
     body = [
-        _row(name, [_cell(*c, digits) + _MARKS.get(m, "") for *c, m in zip(*of, strict=True)])
-        for name, *of in rows
+        _row(name, [_cell(digits, *parts) for parts in zip(*of, strict=True)]) for name, *of in rows
     ]
     if mean_ranks is not None:
         ranks = mean_ranks.reindex(mean.columns)
-        closing += [_row("Mean rank", [_cell(r, None, r == ranks.min(), 2) for r in ranks])]
+        closing += [_row("Mean rank", [_cell(2, r, None, r == ranks.min()) for r in ranks])]
     if wins is not None:
         tallies = ["/".join(str(sum(marks[m] == end)) for end in (1, 0, -1)) for m in mean]
         closing += [_row("Wins/ties/losses", ["--" if t == "0/0/0" else t for t in tallies])]
@@ -78,8 +77,9 @@ def _row(name: Any, cells: list[str]) -> str:
     return " & ".join([escape(name), *cells]) + r" \\"
 
 
-def _cell(mean: float, deviation: float | None, is_best: bool, digits: int) -> str:
+def _cell(digits: int, mean: float, deviation: float | None, is_best: bool, win: Any = 0) -> str:
     if pd.isna(mean):
         return "--"
     text = rf"\textbf{{{mean:.{digits}f}}}" if is_best else f"{mean:.{digits}f}"
-    return text if pd.isna(deviation) else rf"{text} $\pm$ {deviation:.{digits}f}"
+    spread = "" if pd.isna(deviation) else rf" $\pm$ {deviation:.{digits}f}"
+    return text + spread + _MARKS.get(win, "")

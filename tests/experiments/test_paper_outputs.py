@@ -10,7 +10,8 @@ from own_methods import Cut, made_up
 from mlrepro import evaluate
 from mlrepro.cli import main
 from mlrepro.experiments.reports import answer
-from mlrepro.report.latex import latex_table
+from mlrepro.metrics import Metric
+from mlrepro.report.latex import Block, latex_table
 
 ODD = r"50% of $a_b$ & #1 {x} ~^\ <y>"
 
@@ -30,7 +31,9 @@ def test_the_table_holds_the_means(found):
 @pytest.mark.parametrize(("higher", "bold"), [(True, "0.700"), (False, "0.200")])
 def test_latex_sets_the_best_in_bold(higher, bold):
     mean = pd.DataFrame({"a": [0.7], "b": [0.2], "c": [float("nan")]})
-    text = latex_table(mean, mean * 0 + 0.01, higher)
+    text = latex_table(
+        [Block(Metric("score", "", None, not higher), mean, mean * 0 + 0.01)], list(mean)
+    )
     assert text.count(r"\textbf") == 1
     assert rf"\textbf{{{bold}}} $\pm$ 0.010" in text
 
@@ -42,7 +45,8 @@ def test_latex_escapes_names(found):
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
 def test_latex_compiles(found, tmp_path):
     start = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
-    (tmp_path / "a.tex").write_text(f"{start}\n{found.to_latex()}\\end{{document}}")
+    table = found.to_latex(["micro_f1", "hamming_accuracy", "seconds"], control=ODD)
+    (tmp_path / "a.tex").write_text(f"{start}\n{table}\\end{{document}}")
     subprocess.run(["pdflatex", "-halt-on-error", "a.tex"], cwd=tmp_path, check=True)
     assert (tmp_path / "a.pdf").exists()
 
