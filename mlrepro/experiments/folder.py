@@ -86,8 +86,8 @@ def _from_json(path: Path) -> Evaluation:
 
 def _from_csv(path: Path) -> Evaluation:
     """The rows alone. One that other methods have, and this method lacks, is a fit that failed."""
-    words = dict.fromkeys(("dataset", "method", "setting", "chosen"), str)
-    results = pd.read_csv(path, converters=words)
+    words = {"dataset": str, "method": str}
+    results = pd.read_csv(path, dtype=words, keep_default_na=False, na_values=[""])
     for column in ("dataset", "method"):  # as_csv guards these against spreadsheets
         results[column] = results[column].str.replace(r"^'(?=\s*[-+=@])", "", regex=True)
     names = results["method"].unique()

@@ -68,10 +68,10 @@ def test_a_scorer_and_the_times_are_columns_like_any_other(run):
 
 
 def test_tuning_can_serve_a_scorer():
-    method = Method("cut", Cut(), "none", {"cut": [-1, 0, 1]})
+    method = Method("cut", Cut(), "none", {"at": [-1, 0, 1]})
     scorers = {"few": lambda Y, predicted, scores: -predicted.mean()}
     found = evaluate(SETS[0], methods=method, scorers=scorers, metric="few", tune="sweep")
-    assert set(found.results.query("method == 'cut'")["chosen"]) == {"cut=1"}
+    assert set(found.results.query("method == 'cut'")["chosen"]) == {"at=1"}
 
 
 @pytest.mark.parametrize("scorers", [{"micro_f1": max}, {"seconds": max}, {"a": 1}, [max]])
@@ -114,9 +114,9 @@ def test_a_folder_with_rows_alone_keeps_names_and_failures(run, tmp_path):
 
 
 def test_a_parameter_is_plotted_in_the_order_of_its_values():
-    methods = Method("mine", Cut(), "none").varied("cut", [10, -1, 0.5])
+    methods = Method("mine", Cut(), "none").varied("at", [10, -1, 0.5])
     found = evaluate(SETS, methods=methods, splits=2, verbose=False)
-    (line,) = found.plot_parameter("cut").axes[1].lines
+    (line,) = found.plot_parameter("at").axes[1].lines
     assert line.get_ydata().tolist() == found.table().iloc[1, [1, 2, 0]].tolist()
 
 

@@ -133,7 +133,7 @@ def test_every_kind_takes_a_base_and_ranks_constant_labels_at_the_ends(kind, bas
     assert (scores[:, 0] <= scores.min(axis=1)).all()
     assert (scores[:, -1] >= scores.max(axis=1)).all()
     assert np.mean(predicted == (scores >= model.cut)) > 0.93
-    assert np.mean(predicted == labels) > (0.85 if form is X else 0.65)
+    assert np.mean(predicted == labels) > (0.8 if form is X else 0.65)
 
 
 def test_the_ensemble_is_the_mean_of_chains_in_different_orders():

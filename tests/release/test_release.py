@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 from sklearn.base import clone
 
-from mlrepro import predict
+from mlrepro import load_evaluation, predict
 from mlrepro.cli import main
 from mlrepro.models import label_scores
 from mlrepro.reproduction import load_counts, load_results
@@ -58,3 +58,14 @@ def test_an_output_folder_opens_whole_and_can_be_run_into(tmp_path):
     assert main([*words, "--check", "--out", str(folder)]) == 0
     assert load_results("mlbtc", folder).columns.tolist()[: then.shape[1]] == then.columns.tolist()
     assert all(path.exists() for path in saved)
+
+
+def test_an_evaluation_folder_gives_its_tables():
+    folder = HERE / "0.1.0" / "output" / "evaluation"
+    found, rows = load_evaluation(folder), pd.read_csv(folder / "results.csv")
+    assert found.table("seconds").iloc[0].to_dict() == pytest.approx(
+        rows.groupby("method")["seconds"].mean().to_dict()
+    )
+    assert "Wins/ties/losses" in found.to_latex(["micro_f1", "coverage"], control="mlbtc")
+    with pytest.raises(ValueError, match="no metric 'macro_auc'"):
+        found.table("macro_auc")
