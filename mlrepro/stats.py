@@ -56,6 +56,8 @@ __all__ = [
 ]
 
 SHUFFLES = 10_000
+#: With fewer degrees of freedom than this, the F distribution misleads.
+ENOUGH_FOR_F = 100
 
 
 class Friedman(NamedTuple):
@@ -108,7 +110,7 @@ def iman_davenport(scores: pd.DataFrame) -> Friedman:
         raise ValueError("Iman and Davenport's test needs at least two data sets.")
     disagreement = round(n * (k - 1) - chi_squared, 9)
     statistic = (n - 1) * chi_squared / disagreement if disagreement else math.inf
-    if n * (k - 1) >= 100 and disagreement:
+    if n * (k - 1) >= ENOUGH_FOR_F and disagreement:
         return Friedman(statistic, float(stats.f.sf(statistic, k - 1, (k - 1) * (n - 1))))
     first, *others = ranks(scores).to_numpy()
     if math.factorial(k) ** (n - 1) <= SHUFFLES:  # one set's order may stay as it is

@@ -150,7 +150,7 @@ def test_every_cell_of_40_can_be_run_twice(run, tmp_path):
         ("04", {"lambda3": "much"}, "lambda3 must be a number"),
         ("10", {"dataset": "yest"}, "dataset must be one of cal500,"),
         ("10", {"n_folds": 1}, "n_folds must be a whole number of at least 2"),
-        ("11", {"methods": ["svm"]}, "methods must name one or more of"),
+        ("11", {"methods": ["svn"]}, "methods must name one or more of"),
         ("30", {"values": 3}, "values must be a list"),
         ("31", {"values": [1, -1]}, "Each of values must be a number of at least 0"),
         ("40", {"path": "absent.csv"}, "There is no file 'absent.csv'."),

@@ -194,6 +194,7 @@ def named_methods(methods: Any) -> dict[str, NamedMethod]:
     else:
         is_one = isinstance(methods, str) or hasattr(methods, "fit")
         listed = [methods] if is_one or not isinstance(methods, Iterable) else methods
+        listed = [m for part in listed for m in (part if isinstance(part, list) else [part])]
         given_ones = [
             *map(named_method, {m if isinstance(m, str) else id(m): m for m in listed}.values())
         ]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from mlrepro import report
 from mlrepro.datasets import Dataset
@@ -277,7 +278,9 @@ class Evaluation:
         places = [(parse_setting(f"v={value}")["v"], title) for title, _, value in named.values()]
         index = pd.MultiIndex.from_tuples(places, names=[parameter, None])
         means = self.table(metric)[list(named)].set_axis(index, axis=1)
-        lines = {name: row.unstack() for name, row in means.iterrows()}
+        values = index.unique(parameter)  # numbers in their order, and other values as given
+        values = values.sort_values() if is_numeric_dtype(values) else values
+        lines = {name: row.unstack().loc[values] for name, row in means.iterrows()}
         return _saved(report.line_panels(lines, self.about(metric).title), path)
 
     def plot_scores(self, dataset: str | None = None) -> "Figure":
@@ -321,7 +324,8 @@ class Evaluation:
 
 def _saved(figure: "Figure", path: str | Path | None) -> "Figure":
     if path:
-        figure.savefig(Path(path).expanduser(), dpi=200)
+        (file := Path(path).expanduser()).parent.mkdir(parents=True, exist_ok=True)
+        figure.savefig(file, dpi=200)
     return figure
 
 

@@ -136,9 +136,12 @@ class Procedure:
             ranked = constants_at_the_ends(scores, Y_train.mean(axis=0))
         found = {} if ranked is None else score_ranking(Y, rounded(ranked), self.skip_empty_rows)
         for name, scorer in self.scorers.items():
-            with recorded_warnings():
-                value = scorer(*deepcopy((Y.astype(np.int64), labels, scores)))
-            if not isinstance(value, Real):
+            try:
+                with recorded_warnings():
+                    value = scorer(*deepcopy((Y.astype(np.int64), labels, scores)))
+            except Exception as error:
+                raise ValueError(f"The scorer {name}(Y, predicted, scores): {error!r}") from error
+            if not isinstance(value, Real) or np.isnan(float(value)):
                 raise ValueError(f"The scorer {name} must return one number, not {value!r:.60}.")
             found[name] = float(value)
         return found

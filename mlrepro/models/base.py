@@ -50,8 +50,8 @@ class MultiLabelClassifier(ClassifierMixin, SparseEstimator):
     """
 
     #: A label is predicted when its score reaches this.
-    cut = 0.5
-    ranks_constants_at_the_ends = False  # margins need it, as they have no lowest value
+    cut: Any = 0.5
+    ranks_constants_at_the_ends: Any = False  # margins need it, as they have no lowest value
 
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
         raise NotImplementedError

@@ -11,8 +11,6 @@ column Λ hold λ3 and λ4 likewise. Then
 Another penalty takes the place of ‖Wx‖₁.
 """
 
-from numbers import Real
-
 import numpy as np
 
 from mlrepro.arrays import Matrix
@@ -23,7 +21,7 @@ from mlrepro.models.parts.matrices import (
     side_by_side,
     soft_threshold,
 )
-from mlrepro.models.penalties import L1, Penalty
+from mlrepro.models.penalties import L1, Penalty, check_agreement
 
 
 def label_laplacian(Y: np.ndarray) -> np.ndarray:
@@ -68,6 +66,7 @@ class Objective:
         #: The Hessian's diagonal. Where it is zero, so is the gradient, and any value will do.
         self.curvature = np.where(diagonal > 0, diagonal, diagonal.max() or 1)
         if type(self.on_features) is not L1:  # weights that a penalty ties must share their step
+            check_agreement(penalty, (d, q))
             axis = 1 if getattr(penalty, "by_row", False) else None
             self.curvature[:d] = self.curvature[:d].max(axis=axis, keepdims=True)
 
@@ -81,8 +80,6 @@ class Objective:
     def penalty(self, W: np.ndarray) -> float:
         """g(W)."""
         of_features = self.on_features.value(W[: self.d])
-        if not isinstance(of_features, Real) or np.isnan(of_features):
-            raise ValueError(f"The penalty's value must be one number, not {of_features!r}.")
         return self.Lambda[0, 0] * of_features + self.Lambda[-1, 0] * L1().value(W[self.d :])
 
     def prox(self, W: np.ndarray, step: np.ndarray | float) -> np.ndarray:
@@ -92,13 +89,9 @@ class Objective:
         V[d:][self.no_link] = 0
         if type(penalty := self.on_features) is not L1:
             by_row = getattr(penalty, "by_row", False)
-            Wx = penalty.prox(W[:d], amount[:d, :1] if by_row else float(amount[0, 0]))
-            if np.shape(Wx) != W[:d].shape or not np.isfinite(Wx).all():
-                raise ValueError(
-                    f"The penalty's prox must return finite weights of the shape {W[:d].shape}. "
-                    "Does it divide by the size of weights that are all zero?"
-                )
-            V[:d] = Wx
+            V[:d] = penalty.prox(W[:d], amount[:d, :1] if by_row else float(amount[0, 0]))
+            if not np.isfinite(V).all():
+                raise ValueError("The penalty's prox gave weights that are not finite. Is it 0/0?")
         return V
 
     def error(self, W: np.ndarray, gradient: np.ndarray, objective: float) -> float:

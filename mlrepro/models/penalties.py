@@ -1,5 +1,6 @@
 """Penalties on CFDL's feature weights."""
 
+from numbers import Real
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -40,3 +41,25 @@ class L1:
 
     def prox(self, W: np.ndarray, step: Any) -> np.ndarray:
         return soft_threshold(W, step)
+
+
+def check_agreement(penalty: Any, shape: tuple[int, int]) -> None:
+    """The solver follows `prox` alone, so one that is not `value`'s would go unnoticed."""
+    rng = np.random.default_rng(0)
+    W, by_row = rng.normal(size=shape), getattr(penalty, "by_row", False)
+    step = rng.uniform(0.1, 0.9, (shape[0], 1)) if by_row else 0.5
+
+    def cost(V: np.ndarray) -> float:
+        if np.shape(V) != shape or not isinstance(value := penalty.value(V), Real):
+            raise ValueError(
+                f"A penalty's prox must return weights of the shape {shape}, and value one number."
+            )
+        return float(value) + np.sum((V - W) ** 2 / step) / 2
+
+    least = cost(V := penalty.prox(W.copy(), step))
+    others = [W, 0.9 * V, 1.1 * V, *(penalty.prox(W.copy(), step * by) for by in (0.7, 1.4))]
+    if min(map(cost, others)) < 0.999 * least:
+        raise ValueError(
+            "The penalty's prox(W, step) does not minimise value(V) + ‖V − W‖² / (2 step), so the "
+            "two describe different penalties. Check their axes and factors, and by_row."
+        )

@@ -55,12 +55,13 @@ class Transformation(MultiLabelClassifier):
     def _has_probabilities(self) -> bool:
         return self.base is None or hasattr(self.base, "predict_proba")
 
+    cut = property(lambda self: 0.5 * self._has_probabilities())
+    ranks_constants_at_the_ends = property(lambda self: not self._has_probabilities())
+
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
         self._require_choice("kind", ("br", "cc", "ecc", "lp", "rakel"))
         if not (self.base is None or gives_scores(self.base)):
             raise ValueError(f"The base needs predict_proba or decision_function: {self.base!r}.")
-        self.cut = 0.5 if self._has_probabilities() else 0.0
-        self.ranks_constants_at_the_ends = not self._has_probabilities()
         if self.kind == "ecc":
             draw = check_random_state(self.random_state).permutation
             orders, chain = [draw(Y.shape[1]) for _ in range(CHAINS)], clone(self)

@@ -45,7 +45,10 @@ def latex_table(blocks: list[Block], headings: list[str], digits: int = 3) -> st
         for metric, *_ in blocks
     ]
     if blocks[0].wins is not None:
-        lines += ["% A bullet: the control is better, at 5%. A circle: it is worse."]
+        lines += [
+            "% A bullet: the control is better. A circle: it is worse. Each set is tested at 5%,"
+        ]
+        lines += ["% with Holm's adjustment, by a corrected t-test or, on one split, a bootstrap."]
     lines += [r"% Needs \usepackage{booktabs}.", rf"\begin{{tabular}}{{l{'c' * len(headings)}}}"]
     lines += [r"\toprule", _row("Data set", headings)]
     for block in blocks:

@@ -50,7 +50,9 @@ class Ranking:
                 f"Ranks need two methods with a score on every set. Left out: {listed(left_out)}."
             )
         if control is not None and control not in scores:
-            raise ValueError(f"The control {control!r} is not among {listed(scores)}.")
+            raise ValueError(
+                f"The control {control!r} is not among those with every score: {listed(scores)}."
+            )
         return cls(scores, higher_is_better, control or scores.columns[0], left_out)
 
     @property
@@ -98,9 +100,10 @@ class Ranking:
     def in_words(self) -> list[str]:
         """The tests' results, and who was left out, as sentences."""
         (n, k), (statistic, p_value) = self.scores.shape, self.friedman
+        by_f = n * (k - 1) >= stats.ENOUGH_FOR_F and math.isfinite(statistic)
         sentences = [
-            f"Friedman's test (Iman–Davenport) of {k} methods on {n} data sets gives "
-            f"F = {statistic:.2f} and p = {p_value:.2g}.",
+            f"Friedman's test of {k} methods on {n} data sets gives Iman and Davenport's "
+            f"F = {statistic:.2f}, and {'' if by_f else 'by permutation '}p = {p_value:.2g}.",
             f"By Nemenyi's test at 5%, two mean ranks differ if they are "
             f"{self.critical_difference:.2f} apart.",
         ]

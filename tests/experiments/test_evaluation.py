@@ -31,7 +31,7 @@ def test_the_files_hold_the_results(survey, save, tmp_path):
         *("dataset", "method", "split", "setting"),
         *SET_METRICS,
         *RANKING_METRICS,
-        *("test_rows", "seconds"),
+        *("test_rows", "seconds", "fit_seconds", "predict_seconds"),
     ]
     assert written["method"].tolist() == ["br"] * 5 + ["prior"] * 5
     np.testing.assert_allclose(written["micro_f1"], found.results["micro_f1"], atol=1e-6)
@@ -143,7 +143,7 @@ def test_a_method_that_needs_too_large_an_array_is_refused_before_any_fit():
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"methods": ["svm"]}, "no method 'svm'"),
+        ({"methods": ["svn"]}, "no method 'svn'"),
         ({"protocol": "loo"}, "no protocol 'loo'"),
         ({"splits": 91}, "90 different rows into 91 folds"),
         ({"protocol": "holdout", "test_share": 1}, "rows on both sides"),

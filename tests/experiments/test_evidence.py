@@ -67,6 +67,12 @@ def test_a_scorer_and_the_times_are_columns_like_any_other(run):
     assert "Seconds to predict" in (out / "report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize("scorer", [lambda *_: np.nan, lambda *_: [1], lambda Y: 1])
+def test_a_faulty_scorer_is_named(scorer):
+    found = evaluate(SETS[0], methods=Cut(), scorers={"mine": scorer})
+    assert "The scorer mine" in found.failures["error"][0]
+
+
 def test_tuning_can_serve_a_scorer():
     method = Method("cut", Cut(), "none", {"at": [-1, 0, 1]})
     scorers = {"few": lambda Y, predicted, scores: -predicted.mean()}

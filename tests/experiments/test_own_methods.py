@@ -66,7 +66,7 @@ def test_as_published_a_benchmarks_name_gives_the_stored_rows(name, study, metho
     ours = found.results.query("method == @method")
     both = ours.merge(load_results(study), on=["dataset", "method", "split", "setting"])
     assert len(both) == len(ours) > 1
-    for metric in METRICS:
+    for metric in METRICS.keys() & load_results(study):
         np.testing.assert_allclose(both[f"{metric}_x"], both[f"{metric}_y"], atol=1e-5)
 
 
@@ -116,7 +116,9 @@ def test_a_class_from_a_cell_gives_the_same_rows_on_two_cores():
     cell = {"__name__": "__main__", "Cut": Cut}
     exec("class Mine(Cut):\n def predict(self, X): return X[:, :3] > 0.2", cell)
     one, two = (evaluate(DATA, methods=[cell["Mine"](), "forest"], n_jobs=n) for n in (1, 2))
-    pd.testing.assert_frame_equal(*(found.results.drop(columns="seconds") for found in (one, two)))
+    pd.testing.assert_frame_equal(
+        *(found.results.filter(regex="(?<!seconds)$") for found in (one, two))
+    )
 
 
 def test_a_given_random_state_wins_over_the_seed():

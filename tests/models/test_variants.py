@@ -105,6 +105,9 @@ def test_l1_is_the_default_penalty():
     ("options", "said"),
     [
         ({"penalty": RowGroups(), "solver": "admm"}, "serves only the L1 penalty"),
+        ({"penalty": type("P", (RowGroups,), {"value": L1.value})()}, "different penalties"),
+        ({"penalty": type("P", (L1,), {"value": Nuclear.value})()}, "different penalties"),
+        ({"penalty": type("P", (L1,), {"value": lambda self, W: 2 * abs(W).sum()})()}, "different"),
         ({"penalty": "l21"}, "object with the methods"),
         ({"penalty": RowGroups}, "object with the methods"),
         ({"penalty": type("P", (L1,), {"value": lambda self, W: abs(W)})()}, "one number"),

@@ -56,7 +56,7 @@ def test_an_output_folder_opens_whole_and_can_be_run_into(tmp_path):
     saved = list(folder.glob("fits/mlbtc/*"))
     words = ["run", "mlbtc", "--dataset", "yeast", "--method", "mlbtc", "--jobs", "1"]
     assert main([*words, "--check", "--out", str(folder)]) == 0
-    assert load_results("mlbtc", folder).columns.tolist()[: then.shape[1]] == then.columns.tolist()
+    assert set(load_results("mlbtc", folder)) >= set(then)
     assert all(path.exists() for path in saved)
 
 

@@ -29,7 +29,7 @@ def toy(name, seed=0):
 
 
 def rows(folder, study="toy"):
-    return store.load_results(study, folder).drop(columns="seconds")
+    return store.load_results(study, folder).filter(regex="(?<!seconds)$")
 
 
 def wait_until(condition):
