@@ -98,6 +98,7 @@ def fit_seconds(model: Any, data: Dataset, n: int, scaling: str = "none") -> flo
     if isinstance(model, MLBTC) and model.svm_router is None:
         cap = spare_megabytes() if model.kernel_memory_mb is None else model.kernel_memory_mb
         routers = n**2 * (2.3e-8 + 1e-10 * width) * (1 if kernel_fits(n, cap) else 4)
+        routers *= 2.5 if model.routing == "soft" else 1
         return routers + (n * (1e-3 + 7e-6 * q) if model.variant == "blog" else 0)
     if isinstance(model, LIFT):
         share = data.Y.mean(axis=0)

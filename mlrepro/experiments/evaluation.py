@@ -153,7 +153,9 @@ def evaluate(
 
     request = Request(inputs, by_name, tune, metric, seed, list(scorers))
     skips = not as_published if skip_empty_rows is None else skip_empty_rows
-    tasks, refused = _plan(request, parts, as_published, skip_empty_rows=skips, scorers=scorers)
+    tasks, refused = _plan(
+        request, parts, as_published, bool(folder), skip_empty_rows=skips, scorers=scorers
+    )
     for name, given in inputs.items() if verbose else ():
         planned = {job.method: by_name[job.method].method for job in tasks if job.dataset == name}
         announce_long_fits(given.data, planned, [len(train) for train, _ in parts[name]], tune)
@@ -182,7 +184,11 @@ def evaluate(
 
 
 def _plan(
-    request: Request, parts: Mapping[str, list[Split]], as_published: bool, **options: Any
+    request: Request,
+    parts: Mapping[str, list[Split]],
+    as_published: bool,
+    with_report: bool,
+    **options: Any,
 ) -> tuple[dict[Job, Task], dict[Job, str]]:
     """The task of each job; and, among several sets, the jobs that are too large to try."""
     inputs, methods, tune, metric, seed, _ = request
@@ -193,13 +199,14 @@ def _plan(
         encoder = make_encoder(data) if not as_stored and needs_encoding(data) else None
         for named in methods.values():
             procedure = named.procedure(data, encoder, tune, metric)
-            procedure = replace(procedure, as_published=as_published, explains=True, **options)
+            procedure = replace(procedure, as_published=as_published, **options)
             if as_published:
                 procedure = replace(procedure, estimator=with_published_rules(procedure.estimator))
             searched = {"search": tune} if procedure.grid else {}
             setting = format_setting(
                 searched | (named.serving(metric) if named.name != BASELINE else {})
             )
+            explaining = replace(procedure, explains=True)
             jobs = [Job(name, named.name, split, setting) for split in range(len(parts[name]))]
             try:
                 named.check_size(data)
@@ -210,7 +217,8 @@ def _plan(
                 continue
             for job, split in zip(jobs, parts[name], strict=True):
                 own_seed = benchmark_seed(given.source, job.split, seed) if as_stored else seed
-                tasks[job] = Task(procedure, data, split, own_seed)
+                explains = with_report and job.split == 0
+                tasks[job] = Task(explaining if explains else procedure, data, split, own_seed)
     return tasks, refused
 
 

@@ -235,3 +235,15 @@ METHODS = {
         about="The baseline. It ignores the features, and makes the guess that suits each metric.",
     ),
 }
+METHODS["mlbtc-soft"] = replace(
+    METHODS["mlbtc"],
+    title="ML-BTC (soft)",
+    estimator=MLBTC(routing="soft"),
+    about="ML-BTC's tree, in which every leaf counts by the probability of reaching it.",
+)
+METHODS["cfdl-solved"] = replace(
+    METHODS["cfdl"],
+    title="CFDL (solved)",
+    estimator=CFDL(objective="solved"),
+    about="CFDL, trained on the formula by which it predicts.",
+)

@@ -23,7 +23,7 @@ from mlrepro.experiments.inputs import (
 )
 from mlrepro.experiments.jobs import format_setting
 from mlrepro.experiments.methods import METHODS
-from mlrepro.experiments.procedure import first_lines, recorded_warnings
+from mlrepro.experiments.procedure import first_lines, reasons_of, recorded_warnings
 from mlrepro.experiments.splits import SEED
 from mlrepro.files import as_csv, check_free, write_atomically
 from mlrepro.models.answers import (
@@ -62,11 +62,11 @@ class Model:
 
     Examples
     --------
-    >>> from pathlib import Path
+    >>> import pandas as pd
     >>> from mlrepro import fit
-    >>> rows = "80,folk\n140,rock\n100,folk;rock\n"
-    >>> _ = Path("songs.csv").write_text("tempo,genres\n" + rows)
-    >>> model = fit("songs.csv", labels="genres", method="cfdl", verbose=False)  # a Model
+    >>> songs = pd.DataFrame({"tempo": [60 + beat**1.1 for beat in range(90)]})
+    >>> songs["genres"] = 30 * ["folk"] + 30 * ["folk;rock"] + 30 * ["rock"]
+    >>> model = fit(songs, labels="genres", method="cfdl", verbose=False)  # a Model
     >>> list(model.specific_features()["rock"])
     ['tempo']
     """
@@ -79,23 +79,32 @@ class Model:
     empty_share: float
     notes: list[str]
     label_frequencies: np.ndarray | None = None
+    reasons: dict[str, Any] | None = None
 
     @property
     def label_names(self) -> list[str]:
         return self.layout.label_names
 
     def specific_features(self) -> dict[str, dict[str, float]]:
-        """For each label, the features that CFDL uses and their weights, strongest first."""
-        return self._readable().specific_features(self.feature_names, self.label_names)
+        """For each label, CFDL's features and their weights, strongest first.
+
+        Only those that the data supports are listed, so that about one in twenty is there by
+        chance. `estimator.feature_weights_` has them all.
+        """
+        return self._listed("features", "specific_features", self.feature_names)
 
     def dependent_labels(self) -> dict[str, dict[str, float]]:
-        """For each label, the labels that it depends on in CFDL, strongest first."""
-        return self._readable().dependent_labels(self.label_names)
+        """For each label, the labels that it depends on in CFDL, by the same standard."""
+        return self._listed("labels", "dependent_labels")
 
-    def _readable(self) -> Any:
-        if not hasattr(self.estimator, "specific_features"):
+    def _listed(self, kind: str, raw: str, *names: list[str]) -> dict[str, dict[str, float]]:
+        if self.reasons:
+            return self.reasons[kind]
+        if not hasattr(self.estimator, raw):
             raise ValueError(f'{self.method} has no such weights to show; fit with method="cfdl".')
-        return self.estimator
+        # A model that was saved before version 0.3.0 has no rows to test its weights on.
+        warnings.warn("These weights are untested; fit again with CFDL to test them.", stacklevel=3)
+        return getattr(self.estimator, raw)(*names, self.label_names)
 
     def __repr__(self) -> str:
         shape = f"{len(self.feature_names)} features, {len(self.label_names)} labels"
@@ -177,6 +186,7 @@ def _fit(
         data.empty_share,
         notes,
         frequencies,
+        reasons_of(fitted, data, slice(None)),
     )
 
 

@@ -25,7 +25,7 @@ from mlrepro.experiments.methods import Grid, seeded
 from mlrepro.experiments.splits import Split, tuning_split
 from mlrepro.experiments.tuning import DEFAULT_METRICS, tune
 from mlrepro.metrics import LOWER_IS_BETTER, count, score_all, score_counts, score_ranking
-from mlrepro.models import Prior, Scaler
+from mlrepro.models import CFDL, Prior, Scaler, supported_weights
 from mlrepro.models.answers import (
     checked_scores,
     constants_at_the_ends,
@@ -34,6 +34,7 @@ from mlrepro.models.answers import (
     rounded,
     takes_sparse,
 )
+from mlrepro.models.cfdl import nonzero_by_name
 
 MOST_REASONS = 6
 
@@ -54,7 +55,7 @@ class Procedure:
 
     `encoder` makes raw features usable. A `grid` is tuned by `search`, for the mean of `metrics`.
     `wrap` puts the whole pipeline inside another estimator, and `inspect` adds columns to a row.
-    If it `explains`, a result keeps the strongest weights of a model that can name them.
+    If it `explains`, a result keeps the strongest of the weights that CFDL's data supports.
     `as_published` tunes with no regard for copies, and ranks the scores as the model gives them.
     """
 
@@ -99,7 +100,7 @@ class Procedure:
             columns,
             {"by_row": counts.by_row.tolist(), "by_label": counts.by_label.tolist()},
             first_lines(fitted.warnings + later),
-            _reasons(fitted, data) if self.explains else {},
+            reasons_of(fitted, data, train, MOST_REASONS) if self.explains else {},
         )
 
     def fit(self, X: Matrix, Y: np.ndarray, seed: int) -> Fitted:
@@ -157,16 +158,16 @@ class Procedure:
         return make_pipeline(*steps) if len(steps) > 1 else (*steps, FunctionTransformer())[0]
 
 
-def _reasons(fitted: Fitted, data: Dataset) -> dict[str, dict[str, dict[str, float]]]:
-    if not (
-        hasattr(model := fitted.model, "specific_features") and hasattr(model, "dependent_labels")
-    ):
+def reasons_of(fitted: Fitted, data: Dataset, rows: Any, most: int | None = None) -> dict[str, Any]:
+    """For CFDL, each label's "features" and "labels" that these training rows support."""
+    if not isinstance(model := fitted.model, CFDL):
         return {}
-    features = model.specific_features(encoded_names(fitted.prepare, data), data.label_names)
-    kinds = {"features": features, "labels": model.dependent_labels(data.label_names)}
+    Wx, Wy = supported_weights(model, fitted.prepare.transform(data.X[rows]), data.Y[rows])
+    labels, features = data.label_names, encoded_names(fitted.prepare, data)
+    kinds = nonzero_by_name(Wx, features, labels), nonzero_by_name(Wy, labels, labels)
     return {
-        kind: {label: dict(islice(weights.items(), MOST_REASONS)) for label, weights in of.items()}
-        for kind, of in kinds.items()
+        kind: {label: dict(islice(weights.items(), most)) for label, weights in of.items()}
+        for kind, of in zip(("features", "labels"), kinds, strict=True)
     }
 
 

@@ -7,6 +7,7 @@ from mlrepro.models.answers import label_scores
 from mlrepro.models.baselines import SVM, Forest, Prior, Ridge
 from mlrepro.models.blend import Blend
 from mlrepro.models.cfdl import CFDL
+from mlrepro.models.cfdl_support import supported_weights
 from mlrepro.models.lift import LIFT
 from mlrepro.models.llsfdl import LLSFDL
 from mlrepro.models.mlbtc import MLBTC
@@ -37,6 +38,7 @@ __all__ = [
     "Thresholded",
     "Transformation",
     "label_scores",
+    "supported_weights",
 ]
 
 

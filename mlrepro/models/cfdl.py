@@ -9,10 +9,11 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from mlrepro.arrays import Matrix, names_or_numbers
-from mlrepro.models.apg import minimise
+from mlrepro.models.apg import Solution, minimise
 from mlrepro.models.base import DecisionClassifier
 from mlrepro.models.cfdl_admm import approach_minimum
 from mlrepro.models.cfdl_objective import Objective
+from mlrepro.models.cfdl_solved import ITERATIONS, minimise_solved
 from mlrepro.models.penalties import L1, Penalty
 
 NEAR_SINGULAR = 1e-2
@@ -36,6 +37,10 @@ class CFDL(DecisionClassifier):
         How strongly similar labels must use the same features.
     fit_intercept : bool
         Centre X and Y, and add Y's mean back to the scores. The paper's model does not.
+    objective : {"joint", "solved"}
+        "joint" fits X Wx + Y Wy to Y, and is convex. "solved" fits the scores X Wx (I − Wy)⁻¹
+        themselves, as the paper's §2.2 may mean. It is not convex: from zeros, it takes the paper's
+        alternating steps with a line search, whichever APG `solver` is named.
     penalty : Penalty, optional
         Replaces the L1 penalty on Wx by `lambda3 * penalty.value(Wx)`.
     twin_correlation : float
@@ -50,8 +55,9 @@ class CFDL(DecisionClassifier):
         and serves the L1 penalty alone.
     tol : float
         Stop when the objective's estimated relative distance from its minimum is at most this.
-    max_iter : int
-        Stop, with a warning, after this many iterations of APG. ADMM may take as many before it.
+    max_iter : int, optional
+        Stop, with a warning, after this many iterations of APG; by default 10,000. ADMM may take as
+        many before it. The solved objective by default ends after 300, as part of the method.
     warm_start : bool
         Start from the weights of the fit before.
 
@@ -82,6 +88,7 @@ class CFDL(DecisionClassifier):
     # As in models that were saved before version 0.3.0.
     twin_correlation: float = 1
     penalty: Penalty | None = None
+    objective = "joint"
 
     feature_weights_: np.ndarray
     label_weights_: np.ndarray
@@ -95,11 +102,12 @@ class CFDL(DecisionClassifier):
         sharing: float = 1.0,
         fit_intercept: bool = True,
         *,
+        objective: str = "joint",
         penalty: Penalty | None = None,
         twin_correlation: float = 0.9,
         solver: str = "scaled",
         tol: float = 1e-4,
-        max_iter: int = 10_000,
+        max_iter: int | None = None,
         warm_start: bool = False,
     ) -> None:
         self.lambda1 = lambda1
@@ -108,6 +116,7 @@ class CFDL(DecisionClassifier):
         self.lambda4 = lambda4
         self.sharing = sharing
         self.fit_intercept = fit_intercept
+        self.objective = objective
         self.penalty = penalty
         self.twin_correlation = twin_correlation
         self.solver = solver
@@ -118,12 +127,14 @@ class CFDL(DecisionClassifier):
     @property
     def is_lasso(self) -> bool:
         """Whether it is the convex L1 problem, which ADMM serves and a warm start cannot change."""
-        return self.penalty is None or type(self.penalty) is L1
+        return self.objective == "joint" and (self.penalty is None or type(self.penalty) is L1)
 
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
         self._require("lambda1", "lambda2", "lambda3", "lambda4", "sharing", "tol")
         self._require("twin_correlation")
-        self._require("max_iter", least=1, whole=True)
+        if self.max_iter is not None:
+            self._require("max_iter", least=1, whole=True)
+        self._require_choice("objective", ("joint", "solved"))
         self._require_choice("solver", ("scaled", "backtracking", "admm"))
         if isinstance(self.penalty, type) or not isinstance(self.penalty, Penalty | None):
             raise ValueError(
@@ -131,7 +142,7 @@ class CFDL(DecisionClassifier):
                 f"L1(); not {self.penalty!r}."
             )
         if self.solver == "admm" and not self.is_lasso:
-            raise ValueError("solver='admm' serves only the L1 penalty; use the default solver.")
+            raise ValueError("solver='admm' serves only the L1 penalty on the joint objective.")
         d, q = X.shape[1], Y.shape[1]
         lambdas = (self.lambda1, self.lambda2, self.lambda3, self.lambda4)
         objective = Objective(
@@ -141,21 +152,12 @@ class CFDL(DecisionClassifier):
         start = np.zeros((d + q, q))
         if self.warm_start and hasattr(self, "coef_") and self.feature_weights_.shape == (d, q):
             start = np.vstack([self.feature_weights_, self.label_weights_])
-        self.n_admm_iter_ = 0
-        if self.solver == "admm":
-            start, self.n_admm_iter_ = approach_minimum(objective, start, self.tol, self.max_iter)
-        scaled = self.solver != "backtracking"
-        W, self.objective_history_, converged = minimise(
-            objective.problem(),
-            start,
-            step=1 / (objective.curvature if scaled else objective.curvature.max()),
-            growth=1.05 if scaled else 1.0,
-            momentum="restart" if scaled else "fista",
-            tol=self.tol,
-            max_iter=self.max_iter,
-        )
-        if not converged:
-            message = f"CFDL stopped at max_iter={self.max_iter}, before reaching tol={self.tol}."
+        self.n_admm_iter_, is_joint = 0, self.objective == "joint"
+        solve, most = (self._minimise, 10_000) if is_joint else (minimise_solved, ITERATIONS)
+        most = self.max_iter or most
+        W, self.objective_history_, converged = solve(objective, start, self.tol, most)
+        if not converged and (is_joint or self.max_iter):
+            message = f"CFDL stopped at max_iter={most}, before reaching tol={self.tol}."
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
         self.n_iter_ = len(self.objective_history_)
@@ -163,25 +165,43 @@ class CFDL(DecisionClassifier):
         self.coef_ = _solve_for_labels(self.feature_weights_, self.label_weights_)
         self.intercept_ = objective.mean[d:] - self.coef_ @ objective.mean[:d]
 
+    def _minimise(self, objective: Objective, W: np.ndarray, tol: float, max_iter: int) -> Solution:
+        if self.solver == "admm":
+            W, self.n_admm_iter_ = approach_minimum(objective, W, tol, max_iter)
+        scaled = self.solver != "backtracking"
+        return minimise(
+            objective.problem(),
+            W,
+            step=1 / (objective.curvature if scaled else objective.curvature.max()),
+            growth=1.05 if scaled else 1.0,
+            momentum="restart" if scaled else "fista",
+            tol=tol,
+            max_iter=max_iter,
+        )
+
     def _scores(self, X: Matrix) -> np.ndarray:
         return X @ self.coef_.T + self.intercept_
 
     def specific_features(
         self, feature_names: Sequence[str] | None = None, label_names: Sequence[str] | None = None
     ) -> dict[str, dict[str, float]]:
-        """For each label, the features that it uses and their weights, strongest first."""
+        """For each label, the features that it uses and their weights, strongest first.
+
+        These are raw weights, and chance alone leaves many above zero. A model from `mlrepro.fit`
+        lists only those that the data supports.
+        """
         labels = self._names_of_labels(label_names)
         if feature_names is None:
             feature_names = getattr(self, "feature_names_in_", None)
         features = names_or_numbers(feature_names, self.n_features_in_, "x")
-        return _nonzero_by_name(self.feature_weights_, features, labels)
+        return nonzero_by_name(self.feature_weights_, features, labels)
 
     def dependent_labels(
         self, label_names: Sequence[str] | None = None
     ) -> dict[str, dict[str, float]]:
-        """For each label, the labels that it depends on and their weights, strongest first."""
+        """For each label, the labels that it uses and their raw weights, strongest first."""
         labels = self._names_of_labels(label_names)
-        return _nonzero_by_name(self.label_weights_, labels, labels)
+        return nonzero_by_name(self.label_weights_, labels, labels)
 
     def _names_of_labels(self, names: Sequence[str] | None) -> list[str]:
         check_is_fitted(self, "classes_")
@@ -202,7 +222,7 @@ def _solve_for_labels(Wx: np.ndarray, Wy: np.ndarray) -> np.ndarray:
     return solution
 
 
-def _nonzero_by_name(
+def nonzero_by_name(
     W: np.ndarray, row_names: list[str], column_names: list[str]
 ) -> dict[str, dict[str, float]]:
     def strongest_first(column: np.ndarray) -> dict[str, float]:

@@ -4,7 +4,6 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.cluster import KMeans
 
@@ -13,6 +12,7 @@ from mlrepro.models.base import ProbabilityClassifier, draw_seeds
 from mlrepro.models.parts.linear_svm import fit_dense, warn_of_stalls
 from mlrepro.models.parts.matrices import squared_distance_blocks
 from mlrepro.models.parts.parallel import fit_parts
+from mlrepro.models.parts.platt import fit_sigmoid
 
 PLATT_FOLDS = 5
 
@@ -108,20 +108,3 @@ def _fit_label(X: Matrix, y: np.ndarray, ratio: float, seed: int) -> tuple[Label
     slope, shift = fit_sigmoid(margins, y)
     model = LabelModel(centres, slope * weights, slope * (intercept - mean @ weights) + shift)
     return model, converged
-
-
-def fit_sigmoid(margins: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Platt's slope and shift: P(y = 1) = expit(slope × margin + shift)."""
-    positives, negatives = y.sum(), len(y) - y.sum()
-    target = np.where(y == 1, (positives + 1) / (positives + 2), 1 / (negatives + 2))
-    design = np.column_stack([margins, np.ones(len(y))])
-
-    def cross_entropy(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        odds = design @ parameters
-        # The faint ridge stops a huge slope from magnifying margins that differ only by rounding.
-        ridge = np.array([1e-6 * parameters[0], 0])
-        value = np.sum(np.logaddexp(0, odds) - target * odds) + ridge @ parameters / 2
-        return value, design.T @ (expit(odds) - target) + ridge
-
-    start = np.array([0, np.log((positives + 1) / (negatives + 1))])
-    return minimize(cross_entropy, start, jac=True, method="L-BFGS-B", tol=1e-12).x

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.svm import SVC
 from sklearn.utils.validation import check_is_fitted
 
 from mlrepro.arrays import Matrix
@@ -15,6 +16,7 @@ from mlrepro.models.mlknn import MLkNN
 from mlrepro.models.parts.mlp import ShallowMLP
 from mlrepro.models.parts.neighbours import NeighbourVote
 from mlrepro.models.parts.parallel import fit_parts
+from mlrepro.models.parts.platt import Calibrated
 from mlrepro.models.parts.svm import RbfSVM
 from mlrepro.models.tree_node import (
     KNN_SPLIT,
@@ -58,6 +60,11 @@ class MLBTC(ProbabilityClassifier):
         A function `rule(X, Y, rng)` gets a node's rows and a NumPy generator, and returns a boolean
         for each row: true for the second child. If one side is empty, the node is a low-entropy
         leaf. `X` is an array, unless it is sparse and has over 10⁸ cells.
+    routing : {"hard", "soft", "flat"}
+        "hard" is the paper's: a row takes one side of each split. With "soft", it takes both, and
+        each leaf counts by the probability of reaching it. Every router is then an SVM, unless you
+        give your own, with Platt's sigmoid from three inner folds. "flat" is a control with no
+        routers: one SVM chooses among all the leaves at once.
     kernel_memory_mb : float, optional
         The most that one SVM's kernel may take. More is faster; the tree is the same. The default
         is half of the memory that is free, within any limit of a container or a cluster job. Worker
@@ -89,7 +96,9 @@ class MLBTC(ProbabilityClassifier):
     """
 
     seeds_its_parts = True  # each node's classifier gets a seed of its own
-    router_C: float = 1.0  # as in models that were saved before version 0.3.0
+    # As in models that were saved before version 0.3.0.
+    router_C: float = 1.0
+    routing = "hard"
 
     def __init__(
         self,
@@ -107,6 +116,7 @@ class MLBTC(ProbabilityClassifier):
         small_leaf: Any = None,
         low_entropy_leaf: Any = None,
         split: str | Callable[..., Any] = "farthest",
+        routing: str = "hard",
         kernel_memory_mb: float | None = None,
         random_state: Any = None,
         n_jobs: int | None = None,
@@ -124,12 +134,14 @@ class MLBTC(ProbabilityClassifier):
         self.small_leaf = small_leaf
         self.low_entropy_leaf = low_entropy_leaf
         self.split = split
+        self.routing = routing
         self.kernel_memory_mb = kernel_memory_mb
         self.random_state = random_state
         self.n_jobs = n_jobs
 
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
         self._require_choice("variant", ("paper", "blog"))
+        self._require_choice("routing", ("hard", "soft", "flat"))
         if not callable(self.split):
             self._require_choice("split", tuple(SPLITS))
         self._require("entropy_fraction", "size_fraction", "min_svm_rows", "router_C")
@@ -150,6 +162,11 @@ class MLBTC(ProbabilityClassifier):
         self.n_leaves_ = sum(not node.children for node in self.nodes_)
 
         learners = [node for node in self.nodes_ if node.kind != PURE]
+        if self.routing == "flat" and self.n_leaves_ > 1:
+            learners, leaf_of = [node for node in learners if not node.children], np.zeros(len(Y))
+            for node in self.nodes_:  # a row's last node is its leaf
+                leaf_of[node.rows] = node.index
+            self.chooser_ = SVC(C=self.router_C, tol=1e-3).fit(sparse.csr_matrix(X), leaf_of)
         parts = (
             (self._classifier(node, node_seed), X[node.rows], self._target(node, Y))
             for node, node_seed in zip(learners, draw_seeds(seed, len(learners)), strict=True)
@@ -192,6 +209,8 @@ class MLBTC(ProbabilityClassifier):
         limit = self.imbalance_ratio
         if limit is None:
             limit = 10 if self.variant == "paper" else np.inf
+        if self.routing == "soft" and self.knn_router is None:  # one neighbour has no doubt
+            return False
         return max(left, right) > limit * min(left, right) or left + right < self.min_svm_rows
 
     def _classifier(self, node: Node, seed: int) -> Any:
@@ -203,6 +222,8 @@ class MLBTC(ProbabilityClassifier):
             MLP_LEAF: (leaf, ShallowMLP()),
         }[node.kind]
         model = default if given is None else clone(given)
+        if self.routing == "soft" and node.children and not hasattr(model, "predict_proba"):
+            model = Calibrated(model)
         unseeded = [
             name
             for name, value in model.get_params().items()
@@ -218,16 +239,31 @@ class MLBTC(ProbabilityClassifier):
     def _visits(self, X: Matrix) -> Iterator[tuple[Node, np.ndarray]]:
         """Each node that rows of `X` reach, with those rows; parents come first."""
         waiting = [(self.nodes_[0], np.arange(X.shape[0]))]
+        is_flat = self.routing == "flat" and self.n_leaves_ > 1
+        leaf_of = self.chooser_.predict(sparse.csr_matrix(X)) if is_flat else np.empty(0)
         while waiting:
             node, rows = waiting.pop()
             yield node, rows
             if node.children:
-                side = node.route(X[rows])
+                # In depth-first order, the second child's leaves are numbered after it.
+                side = leaf_of[rows] >= node.children[1] if is_flat else node.route(X[rows])
                 for number, child in enumerate(node.children):
                     if np.any(side == number):
                         waiting.append((self.nodes_[child], rows[side == number]))
 
+    def _soft_scores(self, X: Matrix) -> np.ndarray:
+        scores, reach = np.zeros((X.shape[0], len(self.label_frequencies_))), {0: np.ones(1)}
+        for node in self.nodes_:  # parents come first
+            here = reach.pop(node.index)
+            if node.children:
+                reach.update(zip(node.children, here * node.turn_probabilities(X).T, strict=True))
+            else:
+                scores += here[:, None] * node.label_probabilities(X)
+        return scores.clip(max=1)
+
     def _scores(self, X: Matrix) -> np.ndarray:
+        if self.routing == "soft":
+            return self._soft_scores(X)
         scores = np.empty((X.shape[0], len(self.label_frequencies_)))
         for node, rows in self._visits(X):
             if not node.children:
@@ -235,7 +271,10 @@ class MLBTC(ProbabilityClassifier):
         return scores
 
     def decision_path(self, X: Any) -> list[list[int]]:
-        """For each row, the indices in `nodes_` of the nodes that it passes, root first."""
+        """For each row, the indices in `nodes_` of the nodes that it passes, root first.
+
+        With soft routing, that is the path of the likelier turns.
+        """
         X = self._checked(X)
         paths: list[list[int]] = [[] for _ in range(X.shape[0])]
         for node, rows in self._visits(X):

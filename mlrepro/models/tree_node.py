@@ -48,6 +48,10 @@ class Node:
         """For each row, the side of this split that it takes: 0 or 1."""
         return self.model.predict(self._as_in_training(X))
 
+    def turn_probabilities(self, X: Matrix) -> np.ndarray:
+        """With soft routing: for each row, the probabilities of this split's two sides."""
+        return self.model.predict_proba(self._as_in_training(X))
+
     def label_probabilities(self, X: Matrix) -> np.ndarray:
         """This leaf's answer for each row."""
         scores = np.tile(self.label_frequencies, (X.shape[0], 1))

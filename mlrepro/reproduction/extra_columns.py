@@ -64,26 +64,25 @@ def training_scores(fitted: Fitted, data: Dataset, split: Split) -> dict[str, An
 
 
 def tuning_and_weights(fitted: Fitted, data: Dataset, split: Split) -> dict[str, Any]:
+    columns = sparsity(fitted, data, split)
+    if fitted.chosen and isinstance(fitted.model, CFDL):
+        columns |= _scored(
+            _other_predictions(fitted.prepare, fitted.model, data, split), data.Y[split[1]]
+        )
+    return columns
+
+
+def sparsity(fitted: Fitted, data: Dataset, split: Split) -> dict[str, Any]:
     columns = {"chosen": format_setting(fitted.chosen), "tuning_seconds": fitted.tuning_seconds}
     if not isinstance(model := fitted.model, CFDL):
         return columns
     raised = {warning.category for warning in fitted.warnings}
-    columns |= {
+    return columns | {
         "wx_nonzero": np.mean(model.feature_weights_ != 0),
         "wy_nonzero": np.mean(model.label_weights_ != 0),
         "converged": int(ConvergenceWarning not in raised),
         "near_singular": int(LinAlgWarning in raised),
     }
-    if fitted.chosen:
-        columns |= other_prediction_rules(fitted.prepare, model, data, split)
-    return columns
-
-
-def other_prediction_rules(
-    scale: Any, model: CFDL, data: Dataset, split: Split
-) -> dict[str, float]:
-    """How a fitted CFDL would score without its closed form."""
-    return _scored(_other_predictions(scale, model, data, split), data.Y[split[1]])
 
 
 def feedback_at_equal_counts(fitted: Fitted, data: Dataset, split: Split) -> dict[str, Any]:

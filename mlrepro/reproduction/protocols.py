@@ -31,9 +31,16 @@ EXTRA_COLUMNS = {
     "cuts": extra_columns.scores_by_cut,
     "training": extra_columns.training_scores,
     "weights": extra_columns.tuning_and_weights,
+    "sparsity": extra_columns.sparsity,
     "feedback": extra_columns.feedback_at_equal_counts,
 }
 NO_SPLIT = np.arange(0), np.arange(0)
+#: CFDL's ideas, each added to those above it: the weight that it brings, and the values to try.
+IDEAS = {
+    "sparsity": ("lambda3", (10.0, 30.0, 100.0, 300.0, 1e3, 3e3)),
+    "sharing": ("sharing", (1.0, 10.0, 100.0, 1e3, 1e4)),
+    "links": ("lambda4", (10.0, 100.0, 1e3, 1e4, 1e5)),
+}
 LEAVES = {"mlknn": MLkNN(), "mlp": ShallowMLP(), "majority": Prior()}
 
 
@@ -131,7 +138,10 @@ def _holdout_procedure(method: str, text: str) -> Procedure:
     if setting.pop("reading", None) == "sharing":
         setting["lambda1"] = 1
         grid = {"sharing" if name == "lambda1" else name: values for name, values in grid.items()}
-    inspect = EXTRA_COLUMNS[setting.pop("inspect", "weights")]
+    if idea := setting.pop("idea", None):
+        grid = dict(list(IDEAS.values())[: list(IDEAS).index(idea) + 1])
+        setting = {"sharing": 0, "lambda4": np.inf, "inspect": "sparsity"} | setting
+    inspect = EXTRA_COLUMNS[setting.pop("inspect", "weights" if method == "cfdl" else "sparsity")]
     plain = _procedure(method, setting, inspect=inspect)
     tuned = {name: list(values) for name, values in grid.items()}
     return replace(plain, grid=tuned, search=search) if search else plain
@@ -147,8 +157,9 @@ cross_validation = Protocol(_fold_procedure, _fold)
 
 #: One of ten random 80/20 splits. Besides the estimator's parameters, a setting may hold `scaling`;
 #: `search` ("sweep" or "grid"), to tune first; `weights=tuned`, to take what the study cfdl chose
-#: on that split; `duplicates=together`; and `reading=sharing`, to tune CFDL with λ1 on the sharing
-#: term. Where CFDL's weights are tuned or varied, `cfdl_solver` chooses its solver.
+#: on that split; `duplicates=together`; `reading=sharing`, to tune CFDL with λ1 on the sharing term;
+#: and `idea`, for a CFDL with only `IDEAS` up to that one.
+#: Where CFDL's weights are tuned or varied, `cfdl_solver` chooses its solver.
 holdout = Protocol(_holdout_procedure, _holdout, _holdout_setting)
 
 #: Mulan's standard split. Besides the estimator's parameters, a setting may hold `threshold`, and

@@ -111,6 +111,10 @@ ABLATIONS: dict[str, Setting] = {
     "no tree: one MLP": {"entropy_fraction": 2},
 }
 
+FLAT = {"routing": "flat"}
+SWEEP = {"search": "sweep"}
+SPARSITY_PATH = _combinations(idea=["sparsity"], lambda3=(10, 30, 100, 300, 1e3, 3e3, 1e4))
+
 STOPPING: dict[str, Setting] = {
     "stopped early": {"inspect": "training"},
     "grown to the end": {"inspect": "training", "entropy_fraction": 0, "size_fraction": 0},
@@ -130,10 +134,14 @@ def sensitivity_setting(reading: str, scaling: str, **changes: Any) -> Setting:
     return setting
 
 
-def _sensitivity_settings() -> Iterable[Setting]:
-    for reading, scaling in product(("fit", "sharing"), ("unit-rows", "none")):
+def _figure_two(*scalings: str) -> Iterable[Setting]:
+    for reading, scaling in product(("fit", "sharing"), scalings):
         for weight, values in METHODS["cfdl"].grid.items():
             yield from (sensitivity_setting(reading, scaling, **{weight: v}) for v in values)
+
+
+def _sensitivity_settings() -> Iterable[Setting]:
+    yield from _figure_two("unit-rows", "none")
     yield from (sensitivity_setting("fit", "unit-rows", sharing=v) for v in SHARING_WEIGHTS)
 
 
@@ -238,6 +246,30 @@ STUDIES = {
                 [{"search": "sweep", "duplicates": "together"}],
             )
             + _jobs(["arts"], ["mlknn"], N_HOLDOUTS, [{"search": "sweep", "scaling": "none"}]),
+            lambda job: job.dataset in ("emotions", "yeast") and job.split == 0,
+        ),
+        Study(
+            "mlbtc-routing",
+            protocols.cross_validation,
+            _jobs(PARAMETER_SETS, ["mlbtc", "mlbtc-soft", "svm"], N_FOLDS, [{}, MATCHED])
+            + _jobs(PARAMETER_SETS, ["mlbtc"], N_FOLDS, [FLAT, FLAT | MATCHED])
+            + _jobs(PARAMETER_SETS, ["mlbtc"], N_FOLDS, [ABLATIONS["no tree: one MLP"]])
+            + _jobs(PARAMETER_SETS, ["mlknn"], N_FOLDS),
+            lambda job: _first_fold_of_flags_or_yeast(job) and job.setting in ("", "routing=flat"),
+        ),
+        Study(
+            "cfdl-ideas",
+            protocols.holdout,
+            _jobs(CFDL_SETS, ["ridge"], N_HOLDOUTS, [SWEEP])
+            + _jobs(CFDL_SETS, ["cfdl"], N_HOLDOUTS, [SWEEP | {"idea": i} for i in protocols.IDEAS])
+            + _jobs(CFDL_SETS, ["cfdl"], SIDE_SPLITS, SPARSITY_PATH),
+            lambda job: job.dataset in ("emotions", "yeast") and job.split == 0,
+        ),
+        Study(
+            "cfdl-readings",
+            protocols.holdout,
+            _jobs(["enron"], ["cfdl-solved"], 1, _figure_two("unit-rows"))
+            + _jobs(CFDL_SETS, ["cfdl-solved"], SIDE_SPLITS, [SWEEP]),
             lambda job: job.dataset in ("emotions", "yeast") and job.split == 0,
         ),
         Study(

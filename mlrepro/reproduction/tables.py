@@ -118,9 +118,11 @@ def score_tables(statistic: str = "mean") -> dict[str, pd.DataFrame]:
     return {METRIC_TITLES[key]: by_method(results, key, statistic) for key in DEFAULT_METRICS}
 
 
-def sensitivity(weight: str, reading: str = "fit", scaling: str = "unit-rows") -> pd.DataFrame:
+def sensitivity(
+    weight: str, reading: str = "fit", scaling: str = "unit-rows", study: str = "cfdl-parameters"
+) -> pd.DataFrame:
     """The rows of enron in which one weight runs over its grid, indexed by that weight."""
-    table = load_results("cfdl-parameters").query("dataset == 'enron'")
+    table = load_results(study).query("dataset == 'enron'")
     values = SHARING_WEIGHTS if weight == "sharing" else METHODS["cfdl"].grid[weight]
     rows = [
         with_setting(table, sensitivity_setting(reading, scaling, **{weight: v})) for v in values

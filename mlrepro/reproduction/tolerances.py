@@ -59,9 +59,9 @@ def steering(job: Job, row: Mapping[str, Any]) -> Steering | None:
     stops_early = parse_setting(job.setting).get("entropy_fraction", 0) > 0.1
     if (only_networks or row.get("mlp_leaves")) and (stops_early or row["test_rows"] > 1000):
         return Steering(LARGE_NETWORK, most_splits=True)
-    if only_networks or job.method in ("br", "cc", "ecc", "lp", "rakel"):
+    if only_networks or job.method in ("br", "cc", "ecc", "lp", "rakel", "cfdl-solved"):
         return Steering(SLIGHT, most_splits=True)
-    if job.method in ("mlbtc", "lift", "mlsf", "blend", "svm"):
+    if job.method in ("mlbtc", "mlbtc-soft", "lift", "mlsf", "blend", "svm"):
         return Steering(SLIGHT, most_splits=False)
     return None
 
