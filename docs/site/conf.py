@@ -58,3 +58,6 @@ html_theme_options = {
     "show_toc_level": 2,
     "use_fullscreen_button": False,
 }
+
+# Result rows are kept beside a sentence, in scrapbook's format. The page shows the sentence alone.
+suppress_warnings = ["mystnb.unknown_mime_type"]
