@@ -34,7 +34,7 @@ def catalogue() -> pd.DataFrame:
 def load_dataset(name: str) -> Dataset:
     """Load a benchmark from the folder ``MLREPRO_DATA``, the cache or, failing those, the web.
 
-    Yeast is always there, because the river package ships it. ``enron-misread`` and
+    Yeast needs no download, as river 0.26 and later ship it. ``enron-misread`` and
     ``yelp-misread`` are those sets with the wrong columns taken as labels, on purpose.
     Raises ``DatasetUnavailable`` if the files cannot be had.
 

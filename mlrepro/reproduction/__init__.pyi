@@ -16,7 +16,9 @@ from .store import load_counts as load_counts, load_results as load_results
 from .studies import (
     ABLATIONS as ABLATIONS,
     CFDL_METHODS as CFDL_METHODS,
+    FLAT as FLAT,
     LEFT_OUT as LEFT_OUT,
+    MATCHED as MATCHED,
     MISREAD as MISREAD,
     PARAMETER_SETS as PARAMETER_SETS,
     SMALL_STANDARD_SETS as SMALL_STANDARD_SETS,

@@ -157,8 +157,8 @@ cross_validation = Protocol(_fold_procedure, _fold)
 
 #: One of ten random 80/20 splits. Besides the estimator's parameters, a setting may hold `scaling`;
 #: `search` ("sweep" or "grid"), to tune first; `weights=tuned`, to take what the study cfdl chose
-#: on that split; `duplicates=together`; `reading=sharing`, to tune CFDL with λ1 on the sharing term;
-#: and `idea`, for a CFDL with only `IDEAS` up to that one.
+#: on that split; `duplicates=together`; `reading=sharing`, to tune CFDL with λ1 on the sharing
+#: term; and `idea`, for a CFDL with only `IDEAS` up to that one.
 #: Where CFDL's weights are tuned or varied, `cfdl_solver` chooses its solver.
 holdout = Protocol(_holdout_procedure, _holdout, _holdout_setting)
 

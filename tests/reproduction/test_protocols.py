@@ -8,6 +8,7 @@ from mlrepro import Dataset
 from mlrepro.experiments.inputs import named_method
 from mlrepro.experiments.jobs import Job, format_setting, parse_setting
 from mlrepro.experiments.methods import METHODS
+from mlrepro.experiments.procedure import Fitted
 from mlrepro.experiments.splits import grouped_folds, grouped_holdouts, holdouts
 from mlrepro.experiments.tuning import sweep, whole_grid
 from mlrepro.reproduction import extra_columns, protocols
@@ -46,8 +47,8 @@ def test_the_sweep_starts_in_the_middle_goes_once_and_keeps_ties():
 def test_without_wy_every_prediction_rule_is_the_same():
     row = protocols.holdout(Job("toy", "cfdl", 0, "lambda4=inf"), DATA).columns
     split = holdouts(100)[0]
-    fitted = METHODS["cfdl"].pipeline(lambda4=inf).fit(X[split[0]], Y[split[0]])
-    rules = extra_columns.other_prediction_rules(*fitted, DATA, split)
+    steps = METHODS["cfdl"].pipeline(lambda4=inf).fit(X[split[0]], Y[split[0]])
+    rules = extra_columns.tuning_and_weights(Fitted(*steps, {"lambda4": inf}, 0, []), DATA, split)
     assert {rules[f"{rule}_micro_f1"] for rule in ("no_wy", "feedback", "oracle")} == {
         row["micro_f1"]
     }
