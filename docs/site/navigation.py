@@ -22,7 +22,7 @@ _MANUAL_ORDER = (
 SECTIONS = {
     "Learn": ["notebooks/0*.ipynb"],
     "Reproduce": ["notebooks/[12]*.ipynb"],
-    "Parameters": ["notebooks/3*.ipynb"],
+    "Parameters and parts": ["notebooks/3*.ipynb"],
     "Your data and methods": ["notebooks/[4-9]*.ipynb"],
     "Each data set": ["notebooks/per_dataset/*.ipynb"],
     "Assignments": ["notebooks/assignments/*.ipynb"],

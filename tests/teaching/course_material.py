@@ -39,7 +39,7 @@ MISTAKES = {
     },
     "5_soft_routing": {
         "turn": ("margins / temperature", "margins * temperature"),
-        "leaf-weights": ("reach[:, node] * turns[node]", "turns[node]"),
+        "likeliest-set": ("agree @ shares", "shares"),
         "blend": ("np.argsort(np.argsort(-weights, axis=1), axis=1)", "np.argsort(-weights)"),
         "tune": ('-1 if metric == "hamming_loss" else 1', "1"),
         "interval": ("Y_true[rows], Y_old[rows]", "Y_true, Y_old"),
