@@ -181,7 +181,7 @@ def test_admm_reaches_the_minimum_and_leaves_apg_little_to_do(weights, features,
     admm = CFDL(*weights, intercept, solver="admm").fit(features, Y)
     minimum = CFDL(*weights, intercept, tol=1e-5, max_iter=10**5).fit(features, Y)
     assert admm.objective_history_[-1] == pytest.approx(minimum.objective_history_[-1], rel=1e-4)
-    assert 0 < admm.n_admm_iter_ < admm.max_iter
+    assert 0 < admm.n_admm_iter_ < 10_000
     assert admm.n_iter_ <= 30
     assert not np.diag(admm.label_weights_).any()
 

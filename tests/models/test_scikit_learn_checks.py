@@ -25,7 +25,9 @@ OWN_CUT = {
     "check_classifier_multioutput": "it assumes a fixed cut, and one flat `classes_` for all labels"
 }
 OWN = dict.fromkeys(("mlbtc", "forest"), CERTAIN)
-OWN |= dict.fromkeys(("cfdl", "mlsf", "llsf-dl", "svm", "ridge", "blend", "thresholded"), OWN_CUT)
+OWN |= dict.fromkeys(
+    ("cfdl", "cfdl-solved", "mlsf", "llsf-dl", "svm", "ridge", "blend", "thresholded"), OWN_CUT
+)
 
 ESTIMATORS = {name: method.estimator for name, method in METHODS.items()} | {
     "mlbtc-blog": METHODS["mlbtc-blog"].pipeline(size_fraction=0.7)["model"],
