@@ -2,6 +2,7 @@
 
 import base64
 import logging
+import os
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor, as_completed, wait
@@ -37,6 +38,8 @@ class _ThisPython(AsyncKernelManager):
         super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
 
     async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+        # Notebooks run side by side, and their threads would compete for the cores.
+        options["env"] = {"OMP_NUM_THREADS": "1", **options.get("env", os.environ)}
         # Only the kernel's own log is dropped: what a cell writes reaches the notebook.
         await super().start_kernel(stderr=subprocess.DEVNULL, **options)
         self.started.add(self)
