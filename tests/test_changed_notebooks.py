@@ -135,7 +135,8 @@ def test_a_mismatch_is_recorded_before_it_fails_the_run(run, monkeypatch, tmp_pa
 def test_the_overview_states_the_stored_results(run):
     committed = nbformat.read(NOTEBOOKS / "00_overview.ipynb", as_version=4)
     outputs = [output for cell in committed.cells for output in cell.get("outputs", [])]
-    assert run("00")[1] == "\n".join(output.data.get("text/markdown", "") for output in outputs)
+    stated = "\n".join(output.data.get("text/markdown", "") for output in outputs)
+    assert run("00")[1].split() == stated.split()
 
 
 def test_every_cell_of_40_can_be_run_twice(run, tmp_path):

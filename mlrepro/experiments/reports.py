@@ -11,7 +11,7 @@ from mlrepro.datasets import describe
 from mlrepro.experiments.inputs import BASELINE
 from mlrepro.experiments.outcome import ALPHA, HEADLINE, Evaluation
 from mlrepro.metrics import METRICS
-from mlrepro.report.text import best_cells, capitalised, listed, with_spread
+from mlrepro.report.text import best_cells, capitalised, format_cell, listed, with_spread
 from mlrepro.stats import wilcoxon_holm
 
 THE_PRIOR = "the prior, which ignores the features"
@@ -125,7 +125,7 @@ def _predict_command(found: Evaluation, name: str) -> str:
 
 
 def render_report(found: Evaluation) -> str:
-    keys = [*HEADLINE, found.metric, *found.scorers, "fit_seconds", "predict_seconds"]
+    keys = [*HEADLINE, found.metric, *found.scorers]
     metrics = {key: found.about(key) for key in keys}
     best = {key: best_cells(found.table(key), not m.lower_is_better) for key, m in metrics.items()}
     said, several = answer(found), len(found.splits) > 1
@@ -136,7 +136,9 @@ def render_report(found: Evaluation) -> str:
         answer=said,
         metrics=metrics,
         capitalised=capitalised,
+        format_cell=format_cell,
         best=best,
+        times={"to fit": found.table("fit_seconds"), "to predict": found.table("predict_seconds")},
         cells={key: with_spread(found.table(key), found.table(key, "std")) for key in metrics},
         ranking=found.ranks().renamed(found.titles) if is_ranked else None,
         rank_plot=report.data_address(found.plot_ranks()) if is_ranked else None,
