@@ -132,6 +132,12 @@ def critical_difference(n_methods: int, n_datasets: int, alpha: float = 0.05) ->
     return float(quantile * _rank_unit(n_methods, n_datasets))
 
 
+def difference_from_control(n_methods: int, n_datasets: int) -> float:
+    """Bonferroni–Dunn's least significant gap from a control's mean rank, at 5%."""
+    quantile = stats.norm.isf(0.025 / (n_methods - 1))
+    return float(quantile * np.sqrt(2) * _rank_unit(n_methods, n_datasets))
+
+
 def nemenyi(scores: pd.DataFrame) -> pd.DataFrame:
     """Nemenyi's p-value for each pair of methods."""
     (n, k), mean = scores.shape, ranks(scores).mean().to_numpy()

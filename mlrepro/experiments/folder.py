@@ -10,7 +10,7 @@ import pandas as pd
 
 from mlrepro.experiments.jobs import KEY, Job
 from mlrepro.experiments.methods import METHODS
-from mlrepro.experiments.outcome import Evaluation
+from mlrepro.experiments.outcome import PER_LABEL, Evaluation
 from mlrepro.experiments.reports import render_report
 from mlrepro.files import as_bytes, as_csv, check_free, write_atomically
 from mlrepro.metrics import Counts
@@ -96,7 +96,7 @@ def _from_csv(path: Path) -> Evaluation:
     absent = planned.merge(results[KEY[:3]], how="left", indicator=True).query("_merge != 'both'")
     return Evaluation(
         results,
-        pd.DataFrame(columns=["method", "label", "rows", "precision", "recall", "f1", "dataset"]),
+        pd.DataFrame(columns=PER_LABEL),
         absent[KEY[:3]].assign(error="not recorded"),
         {name: [] for name in results["dataset"]},
         {},

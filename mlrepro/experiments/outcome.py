@@ -43,6 +43,7 @@ TIMES = {
     )
 }
 ALPHA = 0.05
+PER_LABEL = ["method", "label", "rows", "precision", "recall", "f1", "dataset"]
 
 
 class Request(NamedTuple):
@@ -145,7 +146,7 @@ class Evaluation:
             run.resumed,
             data,
             request,
-            {job: r.reasons for job, r in run.results.items() if r.reasons and not job.split},
+            {job: r.reasons for job, r in run.results.items() if r.reasons},
         )
 
     def about(self, metric: str | None = None) -> Metric:
@@ -348,5 +349,4 @@ def _per_label(
         scores = {"precision": pooled.precision(), "recall": pooled.recall(), "f1": pooled.f1()}
         about = {"method": method, "label": data.label_names, "rows": rows}
         tables.append(pd.DataFrame(about | scores | {"dataset": name}))
-    columns = ["method", "label", "rows", "precision", "recall", "f1", "dataset"]
-    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=columns)
+    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=PER_LABEL)

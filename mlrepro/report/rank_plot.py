@@ -6,12 +6,16 @@ from collections.abc import Mapping
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from scipy.stats import norm
 
 from mlrepro.report.ranking import Ranking
 from mlrepro.report.style import INK, RED, panels, styled
 from mlrepro.report.text import listed, shortened
-from mlrepro.stats import critical_difference, indistinct_groups, mean_ranks
+from mlrepro.stats import (
+    critical_difference,
+    difference_from_control,
+    indistinct_groups,
+    mean_ranks,
+)
 
 
 def draw_critical_difference(
@@ -25,7 +29,7 @@ def draw_critical_difference(
     difference = critical_difference(k, n)
     bars = [(ranks[group[0]], ranks[group[-1]]) for group in indistinct_groups(ranks, difference)]
     if control:
-        difference = norm.isf(0.025 / (k - 1)) * math.sqrt(k * (k + 1) / (6 * n))
+        difference = difference_from_control(k, n)
         bars = [(max(ranks[control] - difference, 1), min(ranks[control] + difference, k))]
     half = math.ceil(k / 2)
 

@@ -140,7 +140,8 @@ def _is_seldom_seen(change: Change, kind: Steering) -> bool:
     """Other labels in an unchanged ranking are rare in a small model. A moved cut gives them."""
     if not kind.most_splits:
         return bool(change.beyond(EXACT))
-    ranks_alike = all(abs(change.gap(key)) <= ROUNDING for key in RANKING_METRICS[:4])
+    keys = (key for key in RANKING_METRICS if key not in LATER_METRICS)
+    ranks_alike = all(abs(change.gap(key)) <= ROUNDING for key in keys)
     return ranks_alike and kind.usual is not LARGE_NETWORK and bool(change.beyond(EXACT))
 
 
