@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
             print(f"It is not on this machine; `mlrepro datasets {name} --fetch` downloads it.")
             return 0
         data = load_dataset(name)
-        _print_facts(sets.loc[name, ["domain", "credit", "notes"]].to_dict())
+        _print_facts(sets.loc[name, ["domain", "credit", "third_party", "notes"]].to_dict())
     elif Path(args.source).exists():
         data = read_dataset(args.source, **reading_arguments(args))
     else:
@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _list_sets(fetch: bool) -> int:
-    sets = catalogue().drop(columns=["credit", "notes"])
+    sets = catalogue().drop(columns=["credit", "notes", "reading"])
     for name in sets.index:
         if fetch and not is_local(name):
             try:

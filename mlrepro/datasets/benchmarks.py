@@ -1,5 +1,6 @@
 """The benchmark data sets, by name."""
 
+import json
 import re
 from dataclasses import replace
 from importlib.util import find_spec
@@ -21,6 +22,9 @@ _FEATURES_AFTER_LABELS = {"enron-misread": 1001, "yelp-misread": 3}
 
 def catalogue() -> pd.DataFrame:
     """Return the shape, credit and peculiarities of every benchmark, indexed by name.
+
+    `third_party` marks the copies that come from neither the set's makers nor Mulan. `reading` has
+    the options of `read_dataset` that a file needs, as JSON.
 
     Examples
     --------
@@ -54,8 +58,9 @@ def load_dataset(name: str) -> Dataset:
         data = read_dataset(shipped, labels="Class*")
     else:
         paths = _fetch(name)
-        labels = paths.pop() if paths[-1].suffix == ".xml" else None
-        data, *rest = (read_dataset(path, labels) for path in paths)
+        options = json.loads(catalogue().loc[name, "reading"] or "{}")
+        options |= {"labels": paths.pop()} if paths[-1].suffix == ".xml" else {}
+        data, *rest = (read_dataset(path, **options) for path in paths)
         for test_half in rest:
             data = with_test_half(data, test_half)
     listed_rows = _standard_test_rows(name)
@@ -107,10 +112,12 @@ def _fetch(name: str) -> list[Path]:
     try:
         return [find_local(file, sha) or download(file, sha, url) for file, sha, url in files]
     except DatasetUnavailable as cause:
+        doubt = " Its copy is a third party's, and may have moved or changed."
+        doubt *= bool(cause.__cause__ and catalogue().loc[name, "third_party"])
         raise DatasetUnavailable(
-            f"The data set {name} is not available: {cause}. Run `mlrepro datasets {name} --fetch` "
-            f"with a network, or put {', '.join(file for file, _, _ in files)} in the folder "
-            "that MLREPRO_DATA names."
+            f"The data set {name} is not available: {cause}.{doubt} Run `mlrepro datasets {name} "
+            f"--fetch` with a network, or put {', '.join(file for file, _, _ in files)} in the "
+            "folder that MLREPRO_DATA names."
         ) from cause
 
 

@@ -168,9 +168,7 @@ class NamedMethod(NamedTuple):
         plain = Procedure(estimator, self.method.scaling, encoder_for(estimator, data, encoder))
         if not (tune and self.method.grid):
             return plain
-        is_lasso = getattr(estimator, "is_lasso", True) and "penalty" not in self.method.grid
-        if self.method.when_tuned and is_lasso:
-            estimator.set_params(**self.method.when_tuned(encoded_width(data) + data.Y.shape[1]))
+        estimator.set_params(**self.method.quicker(encoded_width(data) + data.Y.shape[1]))
         grid = {name: list(values) for name, values in self.method.grid.items()}
         return replace(
             plain, grid=grid, search=tune, metrics=(metric,) if metric else DEFAULT_METRICS

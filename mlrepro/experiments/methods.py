@@ -91,6 +91,11 @@ class Method:
             for value in values
         ]
 
+    def quicker(self, size: int) -> dict[str, Any]:
+        """`when_tuned`, unless it is meant for a lasso and the method is none."""
+        applies = not hasattr(self.estimator, "is_lasso") or stays_lasso(self.estimator, self.grid)
+        return self.when_tuned(size) if self.when_tuned and applies else {}
+
     def pipeline(self, seed: int = 0, scaling: str | None = None, **parameters: Any) -> Pipeline:
         """A new, unfitted pipeline with the steps "scale" and "model".
 
@@ -98,6 +103,11 @@ class Method:
         """
         model = seeded(self.estimator, seed, **parameters)
         return Pipeline([("scale", Scaler(scaling or self.scaling)), ("model", model)])
+
+
+def stays_lasso(estimator: Any, grid: Grid) -> bool:
+    """Whether it is CFDL's convex L1 problem at every point of the grid."""
+    return getattr(estimator, "is_lasso", False) and not {"penalty", "objective"} & set(grid)
 
 
 def seeded(estimator: Any, seed: int, /, **parameters: Any) -> Any:
@@ -133,7 +143,7 @@ def cfdl_solver(size: int) -> dict[str, Any]:
 
 def _transformation(title: str, kind: str, about: str) -> Method:
     footprint = costs.label_sets if kind == "lp" else costs.linear
-    return Method(title, Transformation(kind), about=about, footprint=footprint)
+    return Method(title, Transformation(kind), "min-max", {"C": (0.1, 1.0, 10.0)}, about, footprint)
 
 
 _TREE_GRID: dict[str, Any] = {
@@ -218,6 +228,7 @@ METHODS = {
         "Random forest",
         Forest(),
         "none",
+        {"min_samples_leaf": (1, 3, 10)},
         about="A hundred decision trees, each of which predicts all labels at once.",
         footprint=costs.trees,
     ),
@@ -240,6 +251,12 @@ METHODS["mlbtc-soft"] = replace(
     title="ML-BTC (soft)",
     estimator=MLBTC(routing="soft"),
     about="ML-BTC's tree, in which every leaf counts by the probability of reaching it.",
+)
+METHODS["mlbtc-flat"] = replace(
+    METHODS["mlbtc"],
+    title="Flat SVM",
+    estimator=MLBTC(routing="flat"),
+    about="ML-BTC's leaves with no tree above them: one SVM chooses among them all.",
 )
 METHODS["cfdl-solved"] = replace(
     METHODS["cfdl"],

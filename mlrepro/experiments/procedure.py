@@ -23,7 +23,7 @@ from mlrepro.experiments.encoding import RawText, encoded_names, raw_input_of
 from mlrepro.experiments.jobs import Result, format_setting
 from mlrepro.experiments.methods import Grid, seeded
 from mlrepro.experiments.splits import Split, tuning_split
-from mlrepro.experiments.tuning import DEFAULT_METRICS, tune
+from mlrepro.experiments.tuning import DEFAULT_METRICS, Trial, tune
 from mlrepro.metrics import LOWER_IS_BETTER, count, score_all, score_counts, score_ranking
 from mlrepro.models import CFDL, Prior, Scaler, supported_weights
 from mlrepro.models.answers import (
@@ -35,6 +35,7 @@ from mlrepro.models.answers import (
     takes_sparse,
 )
 from mlrepro.models.cfdl import nonzero_by_name
+from mlrepro.models.thresholds import Rule, better_rules, labels_from
 
 MOST_REASONS = 6
 
@@ -47,6 +48,7 @@ class Fitted(NamedTuple):
     chosen: dict[str, Any]
     tuning_seconds: float
     warnings: list[warnings.WarningMessage]
+    rules: Mapping[str, Rule] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +59,8 @@ class Procedure:
     `wrap` puts the whole pipeline inside another estimator, and `inspect` adds columns to a row.
     If it `explains`, a result keeps the strongest of the weights that CFDL's data supports.
     `as_published` tunes with no regard for copies, and ranks the scores as the model gives them.
+    If it `chooses_rules`, each metric of label sets is measured under the rule that served it best
+    on tuning's held-out rows, and columns such as `own_micro_f1` keep the method's own rule.
     """
 
     estimator: Any
@@ -70,6 +74,7 @@ class Procedure:
     wrap: Callable[[Any], Any] | None = None
     inspect: Callable[[Fitted, Dataset, Split], dict[str, Any]] | None = None
     explains: bool = False
+    chooses_rules: bool = False
     scorers: Mapping[str, Callable[..., float]] = field(default_factory=dict)
 
     def __call__(self, data: Dataset, split: Split, seed: int) -> Result:
@@ -86,11 +91,18 @@ class Procedure:
         columns: dict[str, Any] = score_counts(counts)
         if isinstance(prior := fitted.model, Prior) and prior.metric:
             columns = {k: score_all(data.Y[test], prior.best_for(k, len(test)))[k] for k in columns}
+        if self.chooses_rules:
+            columns |= {f"own_{key}": value for key, value in columns.items()}
+        for key, rule in fitted.rules.items():
+            ruled = labels_from(
+                rounded(np.asarray(scores)), rule[0], data.Y[train].mean(0), rule[1]
+            )
+            columns[key] = score_all(data.Y[test], ruled)[key]
         columns |= self._further(data.Y[test], labels, scores, data.Y[train])
         fit_seconds = fit_end - start - fitted.tuning_seconds
         columns |= {"test_rows": len(test), "seconds": fit_seconds + predict_seconds}
         columns |= {"fit_seconds": fit_seconds, "predict_seconds": predict_seconds}
-        if self.grid:
+        if self.grid or self.chooses_rules:
             columns["chosen"] = format_setting(fitted.chosen)
             columns["tuning_seconds"] = fitted.tuning_seconds
         if self.inspect:
@@ -106,27 +118,32 @@ class Procedure:
     def fit(self, X: Matrix, Y: np.ndarray, seed: int) -> Fitted:
         """Tune if there is a grid, and then fit on all the rows."""
         prepare, model = self._preparation(), seeded(self.estimator, seed)
-        start, chosen = time.process_time(), {}
-        if self.grid:
+        start, chosen, rules = time.process_time(), {}, {}
+        if self.grid or self.chooses_rules:
             split = tuning_split(np.arange(len(Y)) if self.as_published else copy_groups(X), seed)
-            merit = partial(self._merit, Y[split[0]], Y[split[1]])
+            judge = partial(self._trial, Y[split[0]], Y[split[1]])
             with recorded_warnings():  # a poor setting that loses the search is no news
-                chosen = tune(prepare, model, self.grid, X, Y, split, self.search, merit, seed)
+                chosen, best = tune(
+                    prepare, model, self.grid, X, Y, split, self.search, judge, seed
+                )
+            if self.chooses_rules and best.scores is not None:
+                frequencies = Y[split[0]].mean(axis=0)
+                rules = better_rules(best.labels, rounded(best.scores), Y[split[1]], frequencies)
             model = seeded(model, seed, **chosen)
         tuning_seconds = time.process_time() - start
         if self.wrap:
             prepare, model = FunctionTransformer(), self.wrap(make_pipeline(prepare, model))
         with recorded_warnings() as caught:
             model = fitted_to_labels(model, prepare.fit_transform(X), Y)
-        return Fitted(prepare, model, chosen, tuning_seconds, caught)
+        return Fitted(prepare, model, chosen, tuning_seconds, caught, rules)
 
-    def _merit(self, Y_train: np.ndarray, Y: np.ndarray, model: Any, X: Matrix) -> float:
-        found = score_all(Y, labels := predicted_labels(model, X, Y.shape[1]))
-        if not set(self.metrics) <= set(found):
-            found |= self._further(Y, labels, checked_scores(model, X, Y.shape[1]), Y_train)
-        return float(
-            np.mean([-found[m] if m in LOWER_IS_BETTER else found[m] for m in self.metrics])
-        )
+    def _trial(self, Y_train: np.ndarray, Y: np.ndarray, model: Any, X: Matrix) -> Trial:
+        found, scores = score_all(Y, labels := predicted_labels(model, X, Y.shape[1])), None
+        if self.chooses_rules or not set(self.metrics) <= set(found):
+            scores = checked_scores(model, X, Y.shape[1])
+            found |= self._further(Y, labels, scores, Y_train)
+        merit = np.mean([-found[m] if m in LOWER_IS_BETTER else found[m] for m in self.metrics])
+        return Trial(float(merit), labels, scores)
 
     def _further(
         self, Y: np.ndarray, labels: np.ndarray, scores: np.ndarray | None, Y_train: np.ndarray

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from functools import cache
 from itertools import product
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
 
 from mlrepro.arrays import Matrix
 from mlrepro.experiments.jobs import format_setting
-from mlrepro.experiments.methods import Grid, seeded
+from mlrepro.experiments.methods import Grid, seeded, stays_lasso
 from mlrepro.experiments.splits import Split
 from mlrepro.models.answers import fitted_to_labels
 
@@ -39,6 +39,14 @@ def whole_grid(quality: Quality, grid: Grid) -> dict[str, Any]:
 SEARCHES = {"sweep": sweep, "grid": whole_grid}
 
 
+class Trial(NamedTuple):
+    """What a setting made of the held-out rows."""
+
+    merit: float
+    labels: np.ndarray
+    scores: np.ndarray | None
+
+
 def tune(
     prepare: Any,
     model: Any,
@@ -47,16 +55,15 @@ def tune(
     Y: np.ndarray,
     split: Split,
     search: str,
-    merit: Callable[[Any, Matrix], float],
+    judge: Callable[[Any, Matrix], Trial],
     seed: int,
-) -> dict[str, Any]:
-    """The parameters with which the model, fitted on one side of `split`, has most `merit`."""
+) -> tuple[dict[str, Any], Trial]:
+    """The parameters with which the model, fitted on one side of `split`, has most merit."""
     inner, held_out = split
-    prepare = clone(prepare)
+    prepare, leaders = clone(prepare), list[Trial]()
     X_inner, X_held_out = prepare.fit_transform(X[inner]), prepare.transform(X[held_out])
     # For most estimators a warm start changes the answer: a forest would not even be refitted.
-    is_warm = getattr(model, "is_lasso", False) and "penalty" not in grid
-    warm = clone(model).set_params(warm_start=True) if is_warm else None
+    warm = clone(model).set_params(warm_start=True) if stays_lasso(model, grid) else None
 
     def setting_at(positions: dict[str, int]) -> dict[str, Any]:
         return {name: grid[name][position] for name, position in positions.items()}
@@ -65,9 +72,13 @@ def tune(
     def quality(**positions: int) -> float:
         setting = setting_at(positions)
         candidate = warm.set_params(**setting) if warm else seeded(model, seed, **setting)
-        return merit(fitted_to_labels(candidate, X_inner, Y[inner]), X_held_out)
+        trial = judge(fitted_to_labels(candidate, X_inner, Y[inner]), X_held_out)
+        leaders[:] = [max(*leaders, trial, key=lambda tried: tried.merit) if leaders else trial]
+        return trial.merit
 
-    return setting_at(SEARCHES[search](quality, {name: range(len(grid[name])) for name in grid}))
+    best = SEARCHES[search](quality, {name: range(len(grid[name])) for name in grid})
+    quality(**best)  # which an empty grid has not tried yet
+    return setting_at(best), leaders[0]
 
 
 def edges_reached(chosen: str, grid: Grid) -> dict[str, float]:

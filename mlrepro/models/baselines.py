@@ -86,9 +86,16 @@ class Forest(ProbabilityClassifier):
     (2217, 14)
     """
 
+    min_samples_leaf = 1  # as in models that were saved before version 0.3.0
+
     def __init__(
-        self, n_estimators: int = 100, random_state: Any = None, n_jobs: int | None = None
+        self,
+        n_estimators: int = 100,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+        min_samples_leaf: int = 1,
     ) -> None:
+        self.min_samples_leaf = min_samples_leaf
         self.n_estimators = n_estimators
         self.random_state = random_state
         self.n_jobs = n_jobs

@@ -1,10 +1,11 @@
 """Turning any estimator's scores into label sets."""
 
 from collections.abc import Iterable
-from copy import deepcopy
+from itertools import chain, product
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import clone
 from sklearn.utils import Tags, _safe_indexing, indexable
 from sklearn.utils.metaestimators import available_if
@@ -13,10 +14,12 @@ from sklearn.utils.validation import check_is_fitted
 from mlrepro.copies import copy_groups, folds_of
 from mlrepro.labels import as_label_matrix
 from mlrepro.metrics import LOWER_IS_BETTER, SET_METRICS, score_all
-from mlrepro.models.answers import label_scores, takes_sparse
+from mlrepro.models.answers import fitted_to_labels, label_scores, takes_sparse
 from mlrepro.models.base import MultiLabelClassifier
 
 FEWEST_FOR_OWN_CUT = 3
+#: A cut, and whether a row with no score above it gets its best label.
+Rule = tuple[float, bool]
 
 
 def matching_threshold(scores: np.ndarray, cardinality: float) -> float:
@@ -39,18 +42,34 @@ def _every_cut(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return cuts, np.append(np.cumsum(counts[::-1])[::-1], 0), rounded
 
 
+def _candidate_cuts(scores: np.ndarray, Y: np.ndarray) -> list[float]:
+    """Thresholds that predict from none to all of the labels."""
+    cardinality, q = Y.sum(axis=1).mean(), Y.shape[1]
+    wanted = np.append(cardinality * np.linspace(0, 3, 61), np.linspace(0, q, 21))
+    return sorted(set(_matching_thresholds(scores, wanted)))
+
+
 def best_threshold(
     scores: np.ndarray, Y: np.ndarray, metric: str, at_least_one: bool = False
 ) -> float:
-    """The best for `metric` of thresholds that predict from none to all of the labels."""
-    cardinality, q = Y.sum(axis=1).mean(), Y.shape[1]
-    wanted = np.append(cardinality * np.linspace(0, 3, 61), np.linspace(0, q, 21))
-    candidates = sorted(set(_matching_thresholds(scores, wanted)))
+    """The threshold that is best for `metric`."""
     sign, truth = -1 if metric in LOWER_IS_BETTER else 1, Y.astype(bool)
-    best_of_row = (np.arange(q) == scores.argmax(axis=1)[:, None]) & at_least_one
+    best_of_row = (np.arange(Y.shape[1]) == scores.argmax(axis=1)[:, None]) & at_least_one
     return max(
-        candidates, key=lambda cut: sign * score_all(truth, (scores >= cut) | best_of_row)[metric]
+        _candidate_cuts(scores, Y),
+        key=lambda cut: sign * score_all(truth, (scores >= cut) | best_of_row)[metric],
     )
+
+
+def better_rules(
+    labels: np.ndarray, scores: np.ndarray, Y: np.ndarray, frequencies: np.ndarray
+) -> dict[str, Rule]:
+    """For each metric, the best rule on these rows, if it beats a method's own `labels`."""
+    rules = list(product((False, True), _candidate_cuts(scores, Y)))
+    answers = chain([labels], (labels_from(scores, cut, frequencies, one) for one, cut in rules))
+    table = pd.DataFrame(score_all(Y, answer) for answer in answers).round(12)
+    best = table.eval("hamming_loss = -hamming_loss").idxmax()
+    return {key: rules[row - 1][::-1] for key, row in best.items() if row}
 
 
 def per_label_thresholds(scores: np.ndarray, Y: np.ndarray) -> np.ndarray:
@@ -169,8 +188,7 @@ class Thresholded(MultiLabelClassifier):
             self._require("cv", least=2, whole=True)
         Y = as_label_matrix(y)
         # X goes to the estimator unchecked: a pipeline may take text or missing values.
-        # It may also change its input, which is needed again.
-        self.estimator_ = clone(self.estimator).fit(deepcopy(X), Y.copy())
+        self.estimator_ = fitted_to_labels(clone(self.estimator), X, Y)
         self._remember_labels(y, Y)
         self.threshold_: Any
         if self.threshold == "cardinality":
@@ -191,7 +209,7 @@ class Thresholded(MultiLabelClassifier):
         (X,), scores = indexable(X), np.empty(Y.shape)
         groups = copy_groups(X) if self.copies_together else np.arange(len(Y))
         for train, held_out in folds_of(groups, self.cv, self.random_state):
-            model = clone(self.estimator).fit(_safe_indexing(X, train), Y[train])
+            model = fitted_to_labels(clone(self.estimator), _safe_indexing(X, train), Y[train])
             scores[held_out] = label_scores(model, _safe_indexing(X, held_out))
         return scores
 

@@ -33,6 +33,8 @@ class Transformation(MultiLabelClassifier):
         The default is logistic regression. With a base that gives margins and no probabilities,
         as `SVC()` does, the scores come from `decision_function` and are cut at 0. A powerset then
         scores a label by the best set with it, minus the best set without it.
+    C : float
+        The C of the default base. Raising it lets the weights grow.
 
     Examples
     --------
@@ -45,12 +47,17 @@ class Transformation(MultiLabelClassifier):
     (2217, 14)
     """
 
-    base: Any = None  # as in models that were saved before version 0.3.0
+    # As in models that were saved before version 0.3.0.
+    base: Any = None
+    C = 1.0
 
-    def __init__(self, kind: str = "br", random_state: Any = None, *, base: Any = None) -> None:
+    def __init__(
+        self, kind: str = "br", random_state: Any = None, *, base: Any = None, C: float = 1.0
+    ) -> None:
         self.kind = kind
         self.random_state = random_state
         self.base = base
+        self.C = C
 
     def _has_probabilities(self) -> bool:
         return self.base is None or hasattr(self.base, "predict_proba")
@@ -60,6 +67,8 @@ class Transformation(MultiLabelClassifier):
 
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
         self._require_choice("kind", ("br", "cc", "ecc", "lp", "rakel"))
+        if self.base is not None and self.C != 1:
+            raise ValueError("C belongs to the default base. For your own base, set base__C.")
         if not (self.base is None or gives_scores(self.base)):
             raise ValueError(f"The base needs predict_proba or decision_function: {self.base!r}.")
         if self.kind == "ecc":
@@ -82,7 +91,8 @@ class Transformation(MultiLabelClassifier):
         from skmultilearn.problem_transform import BinaryRelevance, ClassifierChain, LabelPowerset
 
         if self.base is None:  # spelt out, as stored rows depend on it and defaults move
-            base, stays_sparse = LogisticRegression(solver="lbfgs", tol=1e-4, max_iter=1000), True
+            base = LogisticRegression(C=self.C, solver="lbfgs", tol=1e-4, max_iter=1000)
+            stays_sparse = True
         else:
             base, stays_sparse = clone(self.base), is_sparse and takes_sparse(self.base)
         kinds = {"br": BinaryRelevance, "cc": ClassifierChain}

@@ -44,6 +44,23 @@ def blend_weights(fitted: Fitted, data: Dataset, split: Split) -> dict[str, Any]
     return {"cut": blend.cut} | {f"{name}_weight": share for name, share in blend.weights_.items()}
 
 
+def dependence(residuals: np.ndarray) -> float:
+    """Roughly, a label's squared correlations with the others, added up. Notebook 25 derives it."""
+    R = residuals - residuals.mean(axis=0)
+    squared = (R.T @ R) ** 2 - (R**2).T @ R**2  # without a row's product with itself
+    return float(squared.sum() / np.trace(squared) - 1)
+
+
+def label_dependence(fitted: Fitted, data: Dataset, split: Split) -> dict[str, Any]:
+    """Among the test rows' labels, and among what the blend leaves unexplained of them."""
+    if not isinstance(blend := fitted.model, Blend):
+        return {}
+    Y = data.Y[split[1]]
+    explained = blend.decision_function(fitted.prepare.transform(data.X[split[1]])).clip(0, 1)
+    kinds = {"marginal_dependence": Y, "conditional_dependence": Y - explained}
+    return {name: dependence(residuals) for name, residuals in kinds.items()}
+
+
 def scores_by_cut(fitted: Fitted, data: Dataset, split: Split) -> dict[str, Any]:
     """Columns such as `micro_f1_at_0.3`: the test scores if labels were predicted from that cut."""
     _, test = split

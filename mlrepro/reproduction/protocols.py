@@ -1,6 +1,6 @@
 """How a study's job becomes a task of the engine: its split, and what its setting means."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
@@ -9,7 +9,7 @@ import numpy as np
 
 from mlrepro.datasets import Dataset, catalogue, describe, duplicate_groups
 from mlrepro.experiments.jobs import Job, Result, Task, format_setting, parse_setting
-from mlrepro.experiments.methods import METHODS, cfdl_solver, with_published_rules
+from mlrepro.experiments.methods import METHODS, Method, stays_lasso, with_published_rules
 from mlrepro.experiments.procedure import Procedure
 from mlrepro.experiments.splits import (
     SEED,
@@ -22,7 +22,7 @@ from mlrepro.experiments.splits import (
 )
 from mlrepro.models import FeatureWeighting, MLkNN, Prior, Thresholded
 from mlrepro.models.parts.mlp import ShallowMLP
-from mlrepro.reproduction import extra_columns
+from mlrepro.reproduction import extra_columns, wide
 from mlrepro.reproduction.store import jobs_of, load_results
 
 #: A setting's `inspect` chooses the further columns of its row.
@@ -46,21 +46,25 @@ LEAVES = {"mlknn": MLkNN(), "mlp": ShallowMLP(), "majority": Prior()}
 
 @dataclass(frozen=True)
 class Protocol:
-    """`procedure(method, setting(job))` says how to fit, and `split(job, data)` on which rows."""
+    """`procedure(method, setting(job, method))` says how to fit, and `split(job, data)` on which rows."""
 
-    procedure: Callable[[str, str], Callable[[Dataset, Split, int], Result]]
+    procedure: Callable[[Method, str], Callable[[Dataset, Split, int], Result]]
     split: Callable[[Job, Dataset], Split]
-    setting: Callable[[Job], str] = lambda job: job.setting
+    setting: Callable[[Job, Method], str] = lambda job, method: job.setting
 
     def __call__(self, job: Job, data: Dataset) -> Result:
         """Compute one job here and now."""
-        procedure = self.procedure(job.method, self.setting(job))
-        return procedure(data, self.split(job, data), job.seed)
+        procedure, *arguments = self.tasks([job], {job.dataset: data})[job]
+        return procedure(*arguments)
 
-    def tasks(self, jobs: list[Job], data: dict[str, Dataset]) -> dict[Job, Task]:
+    def tasks(
+        self, jobs: list[Job], data: dict[str, Dataset], methods: Mapping[str, Any] = METHODS
+    ) -> dict[Job, Task]:
         # Jobs share a procedure, so that its code is hashed and sent to the workers once.
-        kinds = {job: (job.method, self.setting(job)) for job in jobs}
-        procedures = {kind: self.procedure(*kind) for kind in set(kinds.values())}
+        kinds = {job: (job.method, self.setting(job, methods.get(job.method))) for job in jobs}
+        procedures = {
+            (m, text): self.procedure(methods.get(m), text) for m, text in {*kinds.values()}
+        }
         return {
             job: Task(
                 procedures[kinds[job]],
@@ -72,15 +76,15 @@ class Protocol:
         }
 
 
-def _procedure(method: str, setting: dict[str, Any], **parts: Any) -> Procedure:
-    scaling = setting.pop("scaling", METHODS[method].scaling)
+def _procedure(method: Method, setting: dict[str, Any], **parts: Any) -> Procedure:
+    scaling = setting.pop("scaling", method.scaling)
     if scaling == "weighted":
         scaling, parts["encoder"] = "none", FeatureWeighting()
     if "threshold" in setting:
         parts["wrap"] = partial(
             Thresholded, threshold=setting.pop("threshold"), copies_together=False
         )
-    estimator = with_published_rules(METHODS[method].estimator).set_params(**setting)
+    estimator = with_published_rules(method.estimator).set_params(**setting)
     return Procedure(estimator, scaling, skip_empty_rows=False, as_published=True, **parts)
 
 
@@ -95,7 +99,7 @@ def _fold(job: Job, data: Dataset) -> Split:
     return folds(len(data.Y), seed=setting.get("seed", SEED))[job.split]
 
 
-def _fold_procedure(method: str, text: str) -> Procedure:
+def _fold_procedure(method: Method, text: str) -> Procedure:
     setting = {k: v for k, v in parse_setting(text).items() if k not in ("seed", "duplicates")}
     if "leaves" in setting:
         setting["small_leaf"] = setting["low_entropy_leaf"] = LEAVES[setting.pop("leaves")]
@@ -103,7 +107,7 @@ def _fold_procedure(method: str, text: str) -> Procedure:
     return _procedure(method, setting, inspect=inspect)
 
 
-def _standard_procedure(method: str, text: str) -> Procedure:
+def _standard_procedure(method: Method, text: str) -> Procedure:
     return _procedure(method, parse_setting(text), inspect=extra_columns.blend_weights)
 
 
@@ -119,21 +123,21 @@ def _tuned_weights() -> dict[tuple, str]:
     return {job[:3]: chosen for job, chosen in zip(jobs_of(rows), rows["chosen"], strict=True)}
 
 
-def _holdout_setting(job: Job) -> str:
+def _holdout_setting(job: Job, method: Method) -> str:
     setting = parse_setting(job.setting)
     setting.pop("duplicates", None)
     if setting.pop("weights", None) == "tuned":
         setting |= parse_setting(_tuned_weights()[job[:3]])
     # With λ1 = 1, as in the other reading, no penalty on the grid is weak.
     may_be_weak = "reading" not in setting and setting.get("lambda1") != 1
-    if job.method == "cfdl" and may_be_weak and ("search" in setting or "lambda3" in setting):
+    if may_be_weak and ("search" in setting or "lambda3" in setting):
         sizes = catalogue()[["features", "labels"]].sum(axis=1)
-        setting = cfdl_solver(sizes.get(job.dataset, 0)) | setting
+        setting = method.quicker(sizes.get(job.dataset, 0)) | setting
     return format_setting(setting)
 
 
-def _holdout_procedure(method: str, text: str) -> Procedure:
-    setting, grid = parse_setting(text), METHODS[method].grid
+def _holdout_procedure(method: Method, text: str) -> Procedure:
+    setting, grid = parse_setting(text), method.grid
     search = setting.pop("search", None)
     if setting.pop("reading", None) == "sharing":
         setting["lambda1"] = 1
@@ -141,7 +145,8 @@ def _holdout_procedure(method: str, text: str) -> Procedure:
     if idea := setting.pop("idea", None):
         grid = dict(list(IDEAS.values())[: list(IDEAS).index(idea) + 1])
         setting = {"sharing": 0, "lambda4": np.inf, "inspect": "sparsity"} | setting
-    inspect = EXTRA_COLUMNS[setting.pop("inspect", "weights" if method == "cfdl" else "sparsity")]
+    usual = "weights" if stays_lasso(method.estimator, method.grid) else "sparsity"
+    inspect = EXTRA_COLUMNS[setting.pop("inspect", usual)]
     plain = _procedure(method, setting, inspect=inspect)
     tuned = {name: list(values) for name, values in grid.items()}
     return replace(plain, grid=tuned, search=search) if search else plain
@@ -165,3 +170,7 @@ holdout = Protocol(_holdout_procedure, _holdout, _holdout_setting)
 #: Mulan's standard split. Besides the estimator's parameters, a setting may hold `threshold`, and
 #: `scaling`, which may be `weighted` for the blend's features.
 standard = Protocol(_standard_procedure, lambda job, data: standard_split(data))
+
+#: The first folds of each of thirty sets, capped in size. Neither takes a setting.
+equal_terms = Protocol(lambda method, text: wide.Terms(method, equal=True), wide.capped_fold)
+papers_terms = Protocol(lambda method, text: wide.Terms(method, equal=False), wide.capped_fold)

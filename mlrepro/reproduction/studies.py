@@ -6,24 +6,29 @@ from itertools import product
 from math import inf
 from typing import Any
 
+from mlrepro.datasets import catalogue
 from mlrepro.experiments.jobs import Job, format_setting
 from mlrepro.experiments.methods import METHODS
 from mlrepro.experiments.splits import N_FOLDS, N_HOLDOUTS
 from mlrepro.models.blend import MEMBERS
-from mlrepro.reproduction import protocols
+from mlrepro.reproduction import protocols, wide
 
 Setting = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
 class Study:
-    """Named jobs with the protocol that computes them. `is_quick` picks the quick subset."""
+    """Named jobs with the protocol that computes them. `is_quick` picks the quick subset.
+
+    A study that compares methods has `terms`: the setting under which another method joins it.
+    """
 
     name: str
     protocol: protocols.Protocol
     jobs: Sequence[Job]
     is_quick: Callable[[Job], bool] = lambda job: False
     keeps_counts: bool = False
+    terms: Setting | None = None
 
     def where(self, keep: Callable[[Job], bool]) -> "Study":
         """The same study with fewer jobs."""
@@ -111,6 +116,8 @@ ABLATIONS: dict[str, Setting] = {
     "no tree: one MLP": {"entropy_fraction": 2},
 }
 
+QUICK_AND_WIDE = ("cfdl", "mlknn", "ridge", "svm", "prior")
+
 FLAT = {"routing": "flat"}
 SWEEP = {"search": "sweep"}
 SPARSITY_PATH = _combinations(idea=["sparsity"], lambda3=(10, 30, 100, 300, 1e3, 3e3, 1e4))
@@ -152,7 +159,13 @@ def cfdl_study(search: str = "sweep") -> Study:
         protocols.holdout,
         _jobs(CFDL_SETS, CFDL_METHODS, N_HOLDOUTS, [{"search": search}]),
         lambda job: job.dataset in ("emotions", "yeast") and job.split == 0,
+        terms={"search": search},
     )
+
+
+def _wide_jobs(methods: Iterable[str]) -> list[Job]:
+    sizes = catalogue()["rows"].items()
+    return [job for name, rows in sizes for job in _jobs([name], methods, wide.fold_count(rows))]
 
 
 def _standard_jobs() -> list[Job]:
@@ -177,8 +190,7 @@ STUDIES = {
         Study(
             "statistics",
             protocols.statistics,
-            _jobs((*MLBTC_SETS, "medical", "genbase", "arts", *MISREAD.values()), ["none"], 1)
-            + _jobs(("scene", "birds", "corel5k"), ["none"], 1),
+            _jobs((*catalogue().index, *MISREAD.values()), ["none"], 1),
             lambda job: job.dataset in PARAMETER_SETS,
         ),
         Study(
@@ -187,6 +199,7 @@ STUDIES = {
             _jobs(MLBTC_SETS, VARIANTS, N_FOLDS) + _jobs(MISREAD.values(), VARIANTS[1:], N_FOLDS),
             lambda job: job.dataset in (*SMALL_SETS, "yeast"),
             keeps_counts=True,
+            terms={},
         ),
         Study(
             "mlbtc-controls",
@@ -279,6 +292,7 @@ STUDIES = {
             lambda job: (
                 _first_fold_of_flags_or_yeast(job) and (job.dataset == "flags" or not job.setting)
             ),
+            terms=MATCHED,
         ),
         Study(
             "standard",
@@ -286,6 +300,21 @@ STUDIES = {
             _standard_jobs(),
             lambda job: job.dataset in ("flags", "yeast") and job.method in ("blend", "cfdl"),
             keeps_counts=True,
+            terms=MATCHED,
+        ),
+        Study(
+            "wide",
+            protocols.equal_terms,
+            _wide_jobs(METHODS),
+            lambda job: _first_fold_of_flags_or_yeast(job) and job.method in QUICK_AND_WIDE,
+            terms={},
+        ),
+        Study(
+            "wide-cfdl",
+            protocols.papers_terms,
+            _wide_jobs((*CFDL_METHODS, "cfdl-solved", "ridge")),
+            lambda job: _first_fold_of_flags_or_yeast(job) and job.method in QUICK_AND_WIDE,
+            terms={},
         ),
     )
 }
