@@ -14,6 +14,7 @@ from mlrepro.experiments.jobs import format_setting
 from mlrepro.experiments.methods import Grid, seeded, stays_lasso
 from mlrepro.experiments.splits import Split
 from mlrepro.models.answers import fitted_to_labels
+from mlrepro.models.parts.sharing import sharing
 
 #: Unless it is given a metric, tuning maximises the mean of these.
 DEFAULT_METRICS = ("subset_accuracy", "example_f1", "micro_f1", "macro_f1")
@@ -76,7 +77,8 @@ def tune(
         leaders[:] = [max(*leaders, trial, key=lambda tried: tried.merit) if leaders else trial]
         return trial.merit
 
-    best = SEARCHES[search](quality, {name: range(len(grid[name])) for name in grid})
+    with sharing(len(inner)):
+        best = SEARCHES[search](quality, {name: range(len(grid[name])) for name in grid})
     quality(**best)  # which an empty grid has not tried yet
     return setting_at(best), leaders[0]
 

@@ -9,11 +9,14 @@ from scipy import sparse
 from sklearn import linear_model
 from sklearn.ensemble import RandomForestClassifier
 
-from mlrepro.arrays import Matrix
+from mlrepro.arrays import Matrix, dense
 from mlrepro.metrics import SET_METRICS, Counts, score_counts
 from mlrepro.models.answers import label_scores
 from mlrepro.models.base import DecisionClassifier, ProbabilityClassifier
 from mlrepro.models.parts.svm import RbfSVM
+
+#: Up to here, one decomposition for all labels beats an iterative solver for each.
+MOST_DENSE_CELLS = 4_000_000
 
 
 class Prior(ProbabilityClassifier):
@@ -124,6 +127,7 @@ class Ridge(DecisionClassifier):
 
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
         self._require("alpha")
+        X = dense(X) if np.prod(X.shape) <= MOST_DENSE_CELLS else X
         self.regression_ = linear_model.Ridge(self.alpha, tol=1e-12).fit(X, Y.astype(float))
 
     def _scores(self, X: Matrix) -> np.ndarray:

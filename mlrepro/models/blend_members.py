@@ -6,6 +6,7 @@ the rows that have the same number there.
 
 import warnings
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,6 +18,7 @@ from sklearn.metrics.pairwise import euclidean_distances, manhattan_distances
 from sklearn.preprocessing import normalize
 from sklearn.tree import ExtraTreeRegressor
 from sklearn.utils import gen_batches
+from sklearn.utils.extmath import row_norms
 
 from mlrepro.arrays import Matrix, dense
 from mlrepro.copies import folds_of
@@ -29,13 +31,15 @@ Watch: TypeAlias = Callable[[Sequence[Any], str], Iterable[Any]]
 MOST_EXACT_ROWS, LANDMARKS, BLOCK_ROWS = 5000, 4000, 2000
 RIDGES = (0.01, 0.03, 0.1, 0.3, 1, 3, 10)
 TREES, MOST_TREE_ROWS, TREE_TARGETS = 100, 20_000, 24
+#: Large trees are steadier, so past this many rows in all, there are fewer of them.
+ROWS_IN_ALL_TREES = 800_000
 
 
 class KernelMember:
     """Kernel ridge regression, with leave-one-out scores in closed form. Notebook 24 derives it.
 
-    Φ = K·P are features with orthogonal columns, whose squared lengths are e. On a large set, K has
-    a column for each of a few random landmarks, and not for every row (Nyström's method).
+    On a large set, K has a column for each of a few random landmarks, and not for every row
+    (Nyström's method).
     """
 
     def fit(
@@ -48,37 +52,42 @@ class KernelMember:
         K = self._distances(self.landmarks)
         self.width = max(K.mean() / 2, 1e-6)
         K = np.exp(K / -self.width, out=K)
-        if is_exact:
-            e, V = linalg.eigh(K, driver="evd", overwrite_a=True)
-            e = e.clip(1e-10)
-            P, PhiT = V / np.sqrt(e), np.sqrt(e)[:, None] * (V.T @ T)
-        else:
-            KtK, KtT = np.zeros_like(K), np.zeros((len(K), Y.shape[1]))
-            for rows in watch(blocks, "kernel ridge"):
-                block = self._kernel(X[rows])
-                KtK += block.T @ block
-                KtT += block.T @ T[rows]
-            # The small diagonal keeps K invertible when two landmarks are equal.
-            e, P = linalg.eigh(KtK, K + 1e-4 * np.eye(len(K)), overwrite_a=True, overwrite_b=True)
-            PhiT = P.T @ KtT
+        KtK, KtT = (K, T) if is_exact else (np.zeros_like(K), np.zeros((len(K), Y.shape[1])))
+        for rows in () if is_exact else watch(blocks, "kernel ridge"):
+            block = self._kernel(X[rows])
+            KtK += block.T @ block
+            KtT += block.T @ T[rows]
+
+        @cache
+        def solved(ridge: float) -> tuple[np.ndarray, np.ndarray]:
+            """The coefficients, and the inverse of the system's Cholesky factor or its norms."""
+            system = K.copy() if is_exact else KtK + ridge * K
+            # With landmarks, the small diagonal is for two of them that are equal.
+            system.flat[:: len(K) + 1] += ridge if is_exact else 1e-4 * ridge
+            factor = linalg.cholesky(system.T, lower=True, overwrite_a=True, check_finite=False)
+            coef = linalg.cho_solve((factor, True), KtT, check_finite=False)
+            inverse = linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
+            return coef, row_norms(inverse.T, squared=True) if is_exact else inverse
 
         group_sizes = np.bincount(copies)[:, None]
         group_sums = sparse.csr_array((np.ones(n), (copies, np.arange(n)))) @ T
 
-        def features(rows: Any) -> np.ndarray:
-            return P[rows] * e if is_exact else self._kernel(X[rows]) @ P
-
-        def residuals(Phi: np.ndarray, rows: Any, ridge: float) -> np.ndarray:
-            leverage, group = (Phi**2 @ (1 / (e + ridge)))[:, None], copies[rows]
-            from_others = Phi @ (PhiT / (e + ridge)[:, None]) - leverage * group_sums[group]
+        def residuals(rows: Any, ridge: float) -> np.ndarray:
+            (coef, inverse), group = solved(ridge), copies[rows]
+            if is_exact:
+                fitted, leverage = T[rows] - ridge * coef[rows], 1 - ridge * inverse[rows, None]
+            else:
+                fitted = (block := self._kernel(X[rows])) @ coef
+                whitened = linalg.blas.dtrmm(1, inverse, block.T, lower=True, overwrite_b=True)
+                leverage = row_norms(whitened.T, squared=True)[:, None]
+            from_others = fitted - leverage * group_sums[group]
             return T[rows] - from_others / (1 - leverage * group_sizes[group])
 
         sample = rng.permutation(n)[:BLOCK_ROWS]
-        Phi = features(sample)
-        self.ridge = min(RIDGES, key=lambda ridge: linalg.norm(residuals(Phi, sample, ridge)))
-        self.coef = P @ (PhiT / (e + self.ridge)[:, None])
+        self.ridge = _downhill(cache(lambda ridge: linalg.norm(residuals(sample, ridge))))
+        self.coef = solved(self.ridge)[0]
         left_out = watch(blocks, "leave-one-out scores")
-        return Y - np.vstack([residuals(features(rows), rows, self.ridge) for rows in left_out])
+        return Y - np.vstack([residuals(rows, self.ridge) for rows in left_out])
 
     def scores(self, X: Matrix) -> np.ndarray:
         blocks = gen_batches(X.shape[0], BLOCK_ROWS)
@@ -93,6 +102,17 @@ class KernelMember:
         return manhattan_distances(X, self.landmarks)
 
 
+def _downhill(error: Callable[[float], float]) -> float:
+    """From the middle of `RIDGES`, step to a neighbour while that lowers the error."""
+    place = len(RIDGES) // 2
+    for step in (-1, 1):
+        while 0 <= place + step < len(RIDGES) and error(RIDGES[place + step]) < error(
+            RIDGES[place]
+        ):
+            place += step
+    return RIDGES[place]
+
+
 class TreeMember:
     """Extra trees, each on two thirds of the rows; it scores the other third.
 
@@ -105,11 +125,13 @@ class TreeMember:
     ) -> np.ndarray:
         (n, d), q, labels = X.shape, Y.shape[1], sparse.csr_array(Y, dtype=float)
         X, tried = X.astype(np.float32), max(int(d**0.5), min(d // 3, 50))
+        size = min(2 * n // 3, MOST_TREE_ROWS)
+        trees = range(min(TREES, ROWS_IN_ALL_TREES // size))
 
         def draw() -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
             turn = np.argsort(rng.permutation(copies.max() + 1))[copies]
             order = np.argsort(turn, kind="stable")
-            first_unseen = max(1, turn[order[min(2 * n // 3, MOST_TREE_ROWS)]])
+            first_unseen = max(1, turn[order[size]])
             seen, unseen = np.split(order, [np.count_nonzero(turn < first_unseen)])
             signs = np.eye(q) if q <= TREE_TARGETS else rng.choice([-1, 1], (q, TREE_TARGETS))
             return seen, unseen, signs, int(rng.integers(2**31))
@@ -122,11 +144,9 @@ class TreeMember:
             return tree, normalize(in_leaf, "l1") @ labels, unseen, leaves[unseen]
 
         threads = Parallel(allowed_threads(), backend="threading", return_as="generator")
-        grown = threads(delayed(grow)(*draw()) for _ in range(TREES))
+        grown = threads(delayed(grow)(*draw()) for _ in trees)
         total, votes, self.trees = np.zeros(Y.shape), np.zeros((n, 1)), []
-        for _, (tree, means, unseen, leaves) in zip(
-            watch(range(TREES), "trees"), grown, strict=True
-        ):
+        for _, (tree, means, unseen, leaves) in zip(watch(trees, "trees"), grown, strict=True):
             self.trees.append((tree, means))
             total[unseen] += dense(means[leaves])
             votes[unseen] += 1

@@ -18,15 +18,23 @@ from mlrepro.models.cfdl_objective import Objective
 ITERATIONS = 300
 
 
-def solved_loss(objective: Objective, W: np.ndarray) -> tuple[float, np.ndarray]:
-    """f(W) and ∇f(W), for the stacked weights."""
+def _gram_product(objective: Objective, W: np.ndarray) -> np.ndarray:
+    """XᵀX Wx, which is the dearest part of the loss."""
+    d = objective.d
+    return (objective.ZtZ @ np.vstack([W[:d], 0 * W[d:]]))[:d]
+
+
+def solved_loss(
+    objective: Objective, W: np.ndarray, G: np.ndarray | None = None
+) -> tuple[float, np.ndarray]:
+    """f(W) and ∇f(W), for the stacked weights. `G` is XᵀX Wx, if that is known."""
     d, q = objective.d, W.shape[1]
     try:
         B = np.linalg.inv(np.eye(q) - W[d:])
     except np.linalg.LinAlgError:
         return np.inf, np.zeros_like(W)
     coef, XtY = W[:d] @ B, objective.ZtY[:d]
-    XtR = (objective.ZtZ @ np.vstack([coef, np.zeros((q, q))]))[:d] - XtY
+    XtR = (_gram_product(objective, W) if G is None else G) @ B - XtY
     fit, smoothing = np.vdot(coef, XtR - XtY) + objective.YtY, objective.S * (W @ objective.L)
     gradient = objective.lambda1 * np.vstack([XtR, coef.T @ XtR]) @ B.T + smoothing
     return float(objective.lambda1 * fit + np.vdot(W, smoothing)) / 2, gradient
@@ -34,14 +42,25 @@ def solved_loss(objective: Objective, W: np.ndarray) -> tuple[float, np.ndarray]
 
 def minimise_solved(objective: Objective, W: np.ndarray, tol: float, max_iter: int) -> Solution:
     """The paper's steps: an accelerated one on Wx, then one on Wy, each with its line search."""
-    loss, is_feature = partial(solved_loss, objective), np.arange(len(W))[:, None] < objective.d
+    d = objective.d
+    G = G_before = G_last = _gram_product(objective, W)
+    last, is_feature = W, np.arange(len(W))[:, None] < d
+
+    def loss(W: np.ndarray) -> tuple[float, np.ndarray]:
+        nonlocal last, G_last
+        if not np.array_equal(W[:d], last[:d]):  # a step on Wy needs no new product
+            last, G_last = W, _gram_product(objective, W)
+        return solved_loss(objective, W, G_last)
+
     blocks = is_feature, ~is_feature
     steps = [1 / objective.curvature[block[:, 0]].max() for block in blocks]
     W_before, m, history = W, 1.0, [loss(W)[0] + objective.penalty(W)]
     floor = 1e-8 * history[0] + np.finfo(float).tiny
     while len(history) <= max_iter:
         m_next = (1 + np.sqrt(1 + 4 * m**2)) / 2
-        ahead, new, gap = W + (m - 1) / m_next * (W - W_before), W, 0.0
+        push = (m - 1) / m_next
+        ahead, new, gap = W + push * (W - W_before), W, 0.0
+        last, G_last = ahead, G + push * (G - G_before)  # it extrapolates as Wx does
         for k, block in enumerate(blocks):
             V = np.where(block, ahead, new)
             problem = Problem(loss, objective.penalty, partial(_prox_of, objective, block, V))
@@ -53,7 +72,7 @@ def minimise_solved(objective: Objective, W: np.ndarray, tol: float, max_iter: i
         if value > history[-1] and m > 1:  # momentum led uphill, so step again without it
             W_before, m = W, 1.0
             continue
-        W_before, W, m = W, new, m_next
+        W_before, W, G_before, G, m = W, new, G, G_last, m_next
         history.append(value)
         if gap <= tol * max(value, floor):
             return Solution(W, np.array(history[1:]), True)

@@ -14,6 +14,7 @@ from mlrepro.models.parts.matrices import (
     side_by_side,
     soft_threshold,
 )
+from mlrepro.models.parts.sharing import once
 
 FEEDBACK_ROUNDS = 3
 
@@ -115,7 +116,7 @@ class LLSFDL(DecisionClassifier):
                 loss_before = loss
             return Wx, Wy
 
-        Wx, Wy = ridge_solver(X, self.rho)(XtY), ridge_solver(Y, self.rho)(YtY)
+        Wx, Wy = once(ridge_solver, X, self.rho)(XtY), ridge_solver(Y, self.rho)(YtY)
         self.first_weights_, _ = descend(Wx, 0 * Wy, np.sqrt(2 * xx + 2 * rr), stacked=False)
         self.feature_weights_, self.label_weights_ = descend(
             Wx, Wy, np.sqrt(3 * xx + 3 * rr + 3 * xy + 2 * yy), stacked=True

@@ -1,6 +1,7 @@
 """ML-BTC, a binary tree of classifiers (Law and Ghosh 2022)."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from mlrepro.models.parts.mlp import ShallowMLP
 from mlrepro.models.parts.neighbours import NeighbourVote
 from mlrepro.models.parts.parallel import fit_parts
 from mlrepro.models.parts.platt import Calibrated
+from mlrepro.models.parts.sharing import once
 from mlrepro.models.parts.svm import RbfSVM
 from mlrepro.models.tree_node import (
     KNN_SPLIT,
@@ -166,14 +168,16 @@ class MLBTC(ProbabilityClassifier):
             learners, leaf_of = [node for node in learners if not node.children], np.zeros(len(Y))
             for node in self.nodes_:  # a row's last node is its leaf
                 leaf_of[node.rows] = node.index
-            self.chooser_ = SVC(C=self.router_C, tol=1e-3).fit(sparse.csr_matrix(X), leaf_of)
+            chooser = SVC(C=self.router_C, tol=1e-3)
+            self.chooser_ = once(SVC.fit, chooser, sparse.csr_matrix(X), leaf_of)
         parts = (
             (self._classifier(node, node_seed), X[node.rows], self._target(node, Y))
             for node, node_seed in zip(learners, draw_seeds(seed, len(learners)), strict=True)
         )
-        for node, model in zip(
-            learners, fit_parts(fit_node_model, parts, self.n_jobs), strict=True
-        ):
+        # A user's classifier may depend on more than its parameters.
+        given = self.svm_router, self.knn_router, self.small_leaf, self.low_entropy_leaf
+        fit = partial(once, fit_node_model) if given == (None,) * 4 else fit_node_model
+        for node, model in zip(learners, fit_parts(fit, parts, self.n_jobs), strict=True):
             node.model, node.trained_on_sparse = model, sparse.issparse(X)
 
     def _grow(self, X: Matrix, Y: np.ndarray, rng: np.random.Generator) -> list[Node]:
@@ -192,7 +196,7 @@ class MLBTC(ProbabilityClassifier):
             elif entropy < self.entropy_threshold_:
                 kind = MLP_LEAF
             else:
-                side = sides_by(self.split, X[rows], labels, rng)
+                side = sides_by(self.split, X[rows] if callable(self.split) else X, labels, rng)
                 sides = [rows[~side], rows[side]]
                 kind = KNN_SPLIT if self._is_uneven(*map(len, sides)) else SVM_SPLIT
                 if not all(map(len, sides)):

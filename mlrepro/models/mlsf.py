@@ -1,6 +1,7 @@
 """MLSF (Sun, Kudo and Kimura 2016)."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from mlrepro.models.parts.linear_svm import (
 from mlrepro.models.parts.matrices import ridge_solver, row_products, side_by_side, soft_threshold
 from mlrepro.models.parts.memory import spare_megabytes
 from mlrepro.models.parts.parallel import fit_parts, one_thread
+from mlrepro.models.parts.sharing import once
 from mlrepro.models.parts.svm import kernel_fits
 
 JACCARD_SHARE = 0.8
@@ -101,7 +103,8 @@ class MLSF(DecisionClassifier):
             for chain, features in zip(self.meta_labels_, self.selected_features_, strict=True)
             for positions in np.array_split(np.arange(len(chain)), min(n_parts, len(chain)))
         )
-        links = [link for part in fit_parts(_fit_links, parts, self.n_jobs) for link in part]
+        fits = fit_parts(partial(once, _fit_links), parts, self.n_jobs)
+        links = [link for part in fits for link in part]
         self.links_ = dict(zip(np.concatenate(self.meta_labels_).tolist(), links, strict=True))
         warn_of_stalls("MLSF", sum(not link.converged for link in links), q)
 
@@ -152,7 +155,7 @@ def meta_label_target(Y: np.ndarray) -> np.ndarray:
 
 def _lasso(X: Matrix, targets: np.ndarray, gamma: float) -> np.ndarray:
     """Minimise ½‖Xv − z‖² + γ‖v‖₁ for each target, by the authors' ADMM with ρ = 1."""
-    solve, Xtz = ridge_solver(X, 1.0), X.T @ targets
+    solve, Xtz = once(ridge_solver, X, 1.0), X.T @ targets
     sparse_copy, dual = np.zeros_like(Xtz), np.zeros_like(Xtz)
     for _ in range(ADMM_ITERATIONS):
         v = solve(Xtz + sparse_copy - dual)

@@ -46,7 +46,7 @@ LEAVES = {"mlknn": MLkNN(), "mlp": ShallowMLP(), "majority": Prior()}
 
 @dataclass(frozen=True)
 class Protocol:
-    """`procedure(method, setting(job, method))` says how to fit, and `split(job, data)` on which rows."""
+    """`procedure(method, setting(job, method))` says how to fit, and `split` on which rows."""
 
     procedure: Callable[[Method, str], Callable[[Dataset, Split, int], Result]]
     split: Callable[[Job, Dataset], Split]
@@ -58,13 +58,12 @@ class Protocol:
         return procedure(*arguments)
 
     def tasks(
-        self, jobs: list[Job], data: dict[str, Dataset], methods: Mapping[str, Any] = METHODS
+        self, jobs: list[Job], data: dict[str, Dataset], methods: Mapping[str, Method] = METHODS
     ) -> dict[Job, Task]:
         # Jobs share a procedure, so that its code is hashed and sent to the workers once.
-        kinds = {job: (job.method, self.setting(job, methods.get(job.method))) for job in jobs}
-        procedures = {
-            (m, text): self.procedure(methods.get(m), text) for m, text in {*kinds.values()}
-        }
+        used: dict[str, Any] = {job.method: methods.get(job.method) for job in jobs}
+        kinds = {job: (job.method, self.setting(job, used[job.method])) for job in jobs}
+        procedures = {kind: self.procedure(used[kind[0]], kind[1]) for kind in {*kinds.values()}}
         return {
             job: Task(
                 procedures[kinds[job]],

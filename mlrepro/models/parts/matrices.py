@@ -62,13 +62,15 @@ def product_blocks(A: Matrix, B: Matrix) -> Iterator[tuple[slice, np.ndarray]]:
         yield rows, np.ascontiguousarray(dense(A[rows]) @ B.T)
 
 
-def row_products(X: Matrix) -> np.ndarray:
-    """X·Xᵀ as a dense array."""
-    if not sparse.issparse(X) or X.shape[1] <= X.shape[0]:  # dense, X is no larger than the result
-        X = dense(X)
-        return X @ X.T
-    products = np.empty((X.shape[0], X.shape[0]))
-    for rows, block in product_blocks(X, X):
+def row_products(A: Matrix, B: Matrix | None = None) -> np.ndarray:
+    """A·Bᵀ, or else A·Aᵀ, as a dense array."""
+    if B is None and A.shape[1] <= A.shape[0]:  # dense, A is no larger than the result
+        A = dense(A)
+    B = A if B is None else B
+    if not sparse.issparse(A):
+        return A @ B.T
+    products = np.empty((A.shape[0], B.shape[0]))
+    for rows, block in product_blocks(A, B):
         products[rows] = block
     return products
 

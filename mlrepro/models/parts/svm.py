@@ -10,12 +10,14 @@ import numpy as np
 from scipy import sparse
 from sklearn import config_context
 from sklearn.svm import SVC
+from sklearn.utils.extmath import row_norms
 
 from mlrepro.arrays import Matrix, dense
 from mlrepro.models.base import SparseEstimator
 from mlrepro.models.parts.matrices import (
     best_storage,
     offset_from_zero,
+    row_products,
     shifted,
     squared_distance_blocks,
 )
@@ -45,12 +47,18 @@ def run_libsvm(svc: SVC, data: Matrix, y: np.ndarray) -> tuple[np.ndarray, np.nd
 
 def rbf_kernel(X: Matrix, gamma: float) -> np.ndarray:
     """exp(−γ‖a − b‖²) for all pairs of rows: half of it, in tiles that stay in the cache."""
-    n = X.shape[0]
-    kernel, tiles = np.empty((n, n)), [slice(start, start + TILE) for start in range(0, n, TILE)]
-    for number, rows in enumerate(tiles):
-        for columns in tiles[: number + 1]:
-            tile = np.vstack([block for _, block in squared_distance_blocks(X[rows], X[columns])])
-            kernel[rows, columns] = np.exp(-gamma * tile, out=tile)
+    n, norms = X.shape[0], row_norms(X, squared=True)
+    spans = [slice(start, start + TILE) for start in range(0, n, TILE)]
+    kernel, parts = np.empty((n, n)), [(span, X[span]) for span in spans]
+    for number, (rows, A) in enumerate(parts):
+        doubled = -2 * A
+        for columns, B in parts[: number + 1]:
+            tile = row_products(doubled, B)
+            tile += norms[rows, None]
+            tile += norms[columns]
+            np.maximum(tile, 0, out=tile)
+            tile *= -gamma
+            kernel[rows, columns] = np.exp(tile, out=tile)
             kernel[columns, rows] = tile.T
     return kernel
 
