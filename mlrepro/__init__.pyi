@@ -25,5 +25,6 @@ from .models import (
     MLkNN as MLkNN,
     Thresholded as Thresholded,
 )
+from .reproduction.joining import compare_with_study as compare_with_study
 
 __version__: str

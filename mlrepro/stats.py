@@ -45,6 +45,7 @@ __all__ = [
     "bonferroni_dunn",
     "corrected_t_test",
     "critical_difference",
+    "differences",
     "friedman",
     "holm",
     "iman_davenport",
@@ -191,6 +192,34 @@ def wilcoxon_holm(scores: pd.DataFrame, control: str | None = None) -> pd.DataFr
         rows.append((first, second, (gaps > 0).sum(), (gaps < 0).sum(), p_value))
     table = pd.DataFrame(rows, columns=["first", "second", "higher", "lower", "p_value"])
     return table.assign(p_holm=holm(table["p_value"].to_numpy()))
+
+
+def differences(
+    scores: pd.DataFrame, control: str | None = None, margin: float = 0.01
+) -> pd.DataFrame:
+    """For the pairs of `wilcoxon_holm`: wins, losses, the median difference and a verdict.
+
+    Higher scores are better. `low` and `high` bound the median's 90% bootstrap interval. A pair is
+    "equivalent" if that lies within ±`margin`; else the first is "better" or "worse" if Holm's
+    p-value is below 0.05; else it is "undecided", as every pair is on fewer than six sets.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from mlrepro import stats
+    >>> scores = pd.DataFrame({"a": [0.5] * 8, "b": [0.501] * 8, "c": [0.4] * 8})
+    >>> stats.differences(scores, "a")["verdict"].tolist()
+    ['equivalent', 'better']
+    """
+    table, n = wilcoxon_holm(scores, control).set_index(["first", "second"]), len(scores)
+    table = table.rename(columns={"higher": "wins", "lower": "losses"}).drop(columns="p_value")
+    gaps = np.array([scores[first] - scores[second] for first, second in table.index], float)
+    draws = np.random.default_rng(0).integers(n, size=(SHUFFLES, n))
+    low, high = np.quantile([np.median(gap[draws], axis=1) for gap in gaps], [0.05, 0.95], axis=1)
+    median, differs = np.median(gaps, axis=1), table["p_holm"] < 0.05
+    cases = (np.maximum(-low, high) <= margin) & (n >= 6), differs & (median > 0), differs
+    verdict = np.select(cases, ["equivalent", "better", "worse"], "undecided")
+    return table.assign(median=median, low=low, high=high, verdict=verdict)
 
 
 def corrected_t_test(gaps: np.ndarray, test_over_train: float) -> float:

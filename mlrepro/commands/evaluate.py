@@ -13,15 +13,29 @@ from mlrepro.commands.arguments import (
 from mlrepro.experiments.evaluation import DEFAULT_METHODS, evaluate
 from mlrepro.experiments.folder import REPORTS
 from mlrepro.experiments.reports import answer
-from mlrepro.experiments.splits import N_FOLDS, N_HOLDOUTS, PROTOCOLS, SEED
+from mlrepro.experiments.splits import N_FOLDS, N_HOLDOUTS, PROTOCOLS
 from mlrepro.report.text import listed
+from mlrepro.reproduction.joining import compare_with_study
+from mlrepro.reproduction.studies import COMPARISONS
+
+SHARED = ("metric", "scheduler", "out", "overwrite", "resume")
+TERMS = (
+    "protocol",
+    "splits",
+    "test_share",
+    "test",
+    "tune",
+    "skip_empty_rows",
+    "as_published",
+    "seed",
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(
         "data",
-        nargs="+",
+        nargs="*",
         metavar="DATA",
         help="a benchmark's name, or a file: CSV, xlsx, JSON, Parquet, ARFF, MATLAB or LIBSVM",
     )
@@ -31,9 +45,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="M",
         help=f"{METHOD_HELP}; may be repeated (default: {', '.join(DEFAULT_METHODS)})",
     )
+    add("--study", choices=COMPARISONS, help="compute only --method, and join this study's rows")
     add("--protocol", choices=PROTOCOLS, help="how to split (default: folds that part no copies)")
     add("--splits", type=int, metavar="N", help=f"folds ({N_FOLDS}) or hold-outs ({N_HOLDOUTS})")
-    add("--test-share", type=float, default=0.2, metavar="S", help="of a hold-out (default: 0.2)")
+    add("--test-share", type=float, metavar="S", help="of a hold-out (default: 0.2)")
     add("--test", metavar="FILE", help="test on this file instead of splitting")
     add_tuning_arguments(parser)
     add(
@@ -41,8 +56,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action=argparse.BooleanOptionalAction,
         help="leave rows with no label out of the ranking metrics, as is the default",
     )
-    add("--as-published", action="store_true", help="follow the conventions of the papers")
-    add("--seed", type=int, default=SEED, metavar="N", help="of the splits and the methods")
+    add(
+        "--as-published",
+        action="store_const",
+        const=True,
+        help="follow the conventions of the papers",
+    )
+    add("--seed", type=int, metavar="N", help="of the splits and the methods")
     add("--jobs", type=int, metavar="N", help="processes, or -1 for one on each core (default: 1)")
     add("--scheduler", metavar="ADDRESS", help="compute on this Dask cluster")
     add("--out", type=Path, default="evaluation", metavar="DIR", help="default: %(default)s")
@@ -52,26 +72,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    found = evaluate(
-        args.data,
-        methods=args.method or DEFAULT_METHODS,
-        protocol=args.protocol,
-        splits=args.splits,
-        test_share=args.test_share,
-        test=args.test,
-        tune=args.tune,
-        metric=args.metric,
-        skip_empty_rows=args.skip_empty_rows,
-        as_published=args.as_published,
-        seed=args.seed,
-        n_jobs=args.jobs,
-        scheduler=args.scheduler,
-        out=args.out,
-        overwrite=args.overwrite,
-        resume=args.resume,
-        **reading_arguments(args),
-    )
-    print(f"\n{found}\n", *answer(found).sentences, sep="\n")
+    common = {name: getattr(args, name) for name in SHARED} | {"n_jobs": args.jobs}
+    terms = {name: getattr(args, name) for name in TERMS} | reading_arguments(args)
+    terms = {name: value for name, value in terms.items() if value is not None}
+    if not args.study:
+        found = evaluate(args.data, methods=args.method or DEFAULT_METHODS, **common, **terms)
+        print(f"\n{found}\n")
+    else:
+        for name in terms:
+            raise ValueError(f"A study has its own terms, so leave out --{name.replace('_', '-')}.")
+        found = compare_with_study(args.study, args.method or (), datasets=args.data, **common)
+        first = found.table().dropna(axis=1).columns[0]
+        print(f"\nThe lead of {first} in {found.about().title}, set by set:")
+        print(found.differences(first).to_string(float_format="{:z.3f}".format), end="\n\n")
+    print(*answer(found).sentences, sep="\n")
     if found.resumed:
         print(f"{found.resumed} of the {len(found.results)} fits were saved by an earlier run.")
     print(f"Wrote {listed(args.out / name for name in REPORTS)}.")

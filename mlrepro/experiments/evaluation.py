@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.exceptions import FitFailedWarning
@@ -19,7 +19,6 @@ from mlrepro.experiments.encoding import make_encoder, needs_encoding
 from mlrepro.experiments.folder import check_reports, write_reports
 from mlrepro.experiments.inputs import (
     BASELINE,
-    Input,
     NamedMethod,
     Source,
     check_scorers,
@@ -122,15 +121,15 @@ def evaluate(
     by_name = named_methods(methods)
     check_scorers(scorers)
     check_tuning(by_name.values(), tune, metric, scorers)
-    cores, folder = count_cores(1 if n_jobs is None else n_jobs), out and Path(out).expanduser()
+    count_cores(1 if n_jobs is None else n_jobs)
     sources: list[Any] = list(data) if isinstance(data, list | tuple) else [data]
     if test is not None and (protocol not in (None, "kfold") or splits is not None):
         raise ValueError("With --test there is one split, so leave out --protocol and --splits.")
     if test is not None and len(sources) > 1:
         raise ValueError("--test goes with one data set, and not with several.")
     inputs = read_inputs(sources, labels, options)
-    if folder:
-        check_reports(folder, overwrite, [*sources, test], [*inputs, *by_name])
+    if out:
+        check_reports(Path(out).expanduser(), overwrite, [*sources, test], [*inputs, *by_name])
 
     trained_on = next(iter(inputs.values())).data
     if test is not None:
@@ -153,37 +152,68 @@ def evaluate(
 
     request = Request(inputs, by_name, tune, metric, seed, list(scorers))
     skips = not as_published if skip_empty_rows is None else skip_empty_rows
-    tasks, refused = _plan(
-        request, parts, as_published, bool(folder), skip_empty_rows=skips, scorers=scorers
+    tasks, refused = _tasks(
+        request, parts, as_published, bool(out), skip_empty_rows=skips, scorers=scorers
     )
     for name, given in inputs.items() if verbose else ():
         planned = {job.method: by_name[job.method].method for job in tasks if job.dataset == name}
         announce_long_fits(given.data, planned, [len(train) for train, _ in parts[name]], tune)
+    plan = Plan(request, tasks, Run(failures=refused), trained_on, parts, description, notes)
+    return carry_out(plan, [*sources, test], n_jobs, scheduler, out, overwrite, resume, verbose)
+
+
+class Plan(NamedTuple):
+    """The tasks of a request, what is known `before` they run, and the rest of its Evaluation."""
+
+    request: Request
+    tasks: Mapping[Job, Task]
+    before: Run
+    data: Any
+    splits: dict[str, list[Split]]
+    protocol: str
+    notes: list[str]
+
+
+def carry_out(
+    plan: Plan,
+    sources: list[Any],
+    n_jobs: int | None,
+    scheduler: str | None,
+    out: str | Path | None,
+    overwrite: bool,
+    resume: bool,
+    verbose: bool,
+) -> Evaluation:
+    """Run a plan, and write reports that replace none of its `sources`."""
+    request, before, folder = plan.request, plan.before, out and Path(out).expanduser()
     with only_run_in(folder / "fits") if folder else nullcontext():
-        if folder:  # again, as another run may have ended meanwhile
-            check_reports(folder, overwrite, [*sources, test], [*inputs, *by_name])
+        if folder:  # under the lock, as another run may have ended meanwhile
+            check_reports(folder, overwrite, sources, [*request.inputs, *request.methods])
         run = run_tasks(
-            tasks,
+            plan.tasks,
             folder / "fits" if folder else None,
-            cores=cores,
+            cores=count_cores(1 if n_jobs is None else n_jobs),
             scheduler=scheduler,
             resume_own_code=resume,
             title="fits" if verbose else None,
         )
-        run.failures |= refused
-        later = notes_on_run(run, by_name, tune) + on_idle_methods(run, inputs)
+        run.failures |= before.failures
+        later = [f"Left out: {why}" for why in before.missing_sets.values()]
+        later += notes_on_run(run, request.methods, request.tune) + on_idle_methods(run, request)
         if verbose:
             print(*(f"Note: {note}\n" for note in later), sep="", end="")
-        elif run.failures:
-            warnings.warn(later[0], FitFailedWarning, stacklevel=2)
+        elif run.failures or before.missing_sets:
+            warnings.warn(later[0], FitFailedWarning if run.failures else UserWarning, stacklevel=3)
 
-        found = Evaluation.of(run, request, trained_on, parts, description, notes + later)
+        run.results |= before.results
+        notes = plan.notes + later
+        found = Evaluation.of(run, request, plan.data, plan.splits, plan.protocol, notes)
         if folder:
             write_reports(folder, found, run.how_to_resume)
     return found
 
 
-def _plan(
+def _tasks(
     request: Request,
     parts: Mapping[str, list[Split]],
     as_published: bool,
@@ -256,17 +286,19 @@ def on_copies(data: Dataset, splits: list[Split], is_default: bool) -> list[str]
     return [f"{what}: {count:,}." for what, count in counts.items() if count]
 
 
-def on_idle_methods(run: Run, inputs: Mapping[str, Input]) -> list[str]:
+def on_idle_methods(run: Run, request: Request) -> list[str]:
     """Methods that predict next to nothing."""
     per_row: dict[tuple[str, str], list[int]] = {}
     for job, done in run.results.items():
-        tp, fp, _ = done.counts["by_row"]
-        per_row.setdefault((job.dataset, job.method), []).extend(np.add(tp, fp))
+        if done.counts:
+            tp, fp, _ = done.counts["by_row"]
+            per_row.setdefault((job.dataset, job.method), []).extend(np.add(tp, fp))
+    empty = {name: given.data.empty_share for name, given in request.inputs.items()}
     return [
         f"On {name}, {text}"
         for (name, method), counts in per_row.items()
         if method != BASELINE
-        for text in on_empty_predictions(method, np.array(counts), inputs[name].data.empty_share)
+        for text in on_empty_predictions(method, np.array(counts), empty[name])
     ]
 
 
@@ -285,5 +317,6 @@ def _on_tuning(run: Run, by_name: Mapping[str, NamedMethod]) -> list[str]:
                 f"Tuning {name} ended on the edge of its grid: {where} of {len(rows)} fits. "
                 "A wider grid may do better."
             )
-    untuned = [name for name, method, _ in by_name.values() if not method.grid and name != BASELINE]
+    ran = {job.method for job in run.results} - {BASELINE}
+    untuned = [name for name, method, _ in by_name.values() if not method.grid and name in ran]
     return notes + ([f"Not tuned, for want of a grid: {listed(untuned)}."] if untuned else [])

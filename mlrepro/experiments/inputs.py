@@ -109,13 +109,17 @@ def _read(source: Source, options: dict[str, Any]) -> Input:
         data = read_dataset(source, **options)
         return Input(data, what_was_read(data), cautions(data), options=options)
     if not _is_file(source):
-        data = load_dataset(str(source))
-        return Input(data, what_was_read(data), [], data.name, is_benchmark=True)
+        return benchmark_input(str(source))
     if not Path(source).expanduser().exists():
         known = ", ".join(catalogue().index)
         raise MissingInput(f"{str(source)!r} is neither a file nor one of the benchmarks: {known}.")
     data = read_dataset(source, **options)
     return Input(data, what_was_read(data), cautions(data), str(source), options=options)
+
+
+def benchmark_input(name: str) -> Input:
+    data = load_dataset(name)
+    return Input(data, what_was_read(data), [], data.name, is_benchmark=True)
 
 
 class MissingInput(FileNotFoundError, ValueError):

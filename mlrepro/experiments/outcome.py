@@ -19,7 +19,7 @@ from mlrepro.metrics import METRICS, ROW_METRICS, Counts, Metric, check_metric, 
 from mlrepro.report.latex import Block, escape, latex_table
 from mlrepro.report.ranking import Ranking
 from mlrepro.report.text import capitalised, with_spread
-from mlrepro.stats import corrected_t_test, holm
+from mlrepro.stats import corrected_t_test, differences, holm
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -42,6 +42,10 @@ TIMES = {
         ("seconds", "to fit and predict"),
     )
 }
+OWN_RULE = {
+    f"own_{key}": metric._replace(title=f"{metric.title} under each method's own rule")
+    for key, metric in METRICS.items()
+}
 ALPHA = 0.05
 PER_LABEL = ["method", "label", "rows", "precision", "recall", "f1", "dataset"]
 
@@ -59,7 +63,7 @@ class Request(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation:
-    r"""What `evaluate` and `load_evaluation` return.
+    r"""What `evaluate`, `compare_with_study` and `load_evaluation` return.
 
     A `metric` is a key of `METRICS`, a scorer's name, "fit_seconds", "predict_seconds" or their sum
     "seconds". It defaults to the one that `evaluate` was given, or else to micro F1.
@@ -128,6 +132,7 @@ class Evaluation:
         counts = {
             job: Counts(np.array(done.counts["by_row"]), np.array(done.counts["by_label"]))
             for job, done in run.results.items()
+            if done.counts and request.inputs
         }
         methods = {name: named.method for name, named in request.methods.items()}
         titles = {name: method.title for name, method in methods.items()}
@@ -151,7 +156,7 @@ class Evaluation:
 
     def about(self, metric: str | None = None) -> Metric:
         own = {name: Metric(name, "A measure of your own.") for name in self.scorers}
-        known = {k: m for k, m in (METRICS | own | TIMES).items() if k in self.results}
+        known = {k: m for k, m in (METRICS | own | OWN_RULE | TIMES).items() if k in self.results}
         check_metric(metric := metric or self.metric, known)
         return known[metric]
 
@@ -197,7 +202,7 @@ class Evaluation:
         """
         table, higher_is_better = self.table(metric), not self.about(metric).lower_is_better
         self._check_methods(methods or ())
-        learners = table.drop(columns=BASELINE)
+        learners = table.drop(columns=BASELINE, errors="ignore")
         if control != BASELINE and learners.dropna(axis=1).shape[1] > 1:
             methods = methods or list(learners)
         return Ranking.of(table[list(methods or table)], higher_is_better, control)
@@ -246,6 +251,15 @@ class Evaluation:
                 lead = sign * np.sign(row[control] - others)
                 wins.loc[name, others.index] = lead.where(tested[0] < ALPHA, 0)
         return wins
+
+    def differences(self, control: str, metric: str | None = None) -> pd.DataFrame:
+        """`control` against each other method, with the set as the unit; see `stats.differences`.
+
+        A positive difference favours `control`, for a loss too.
+        """
+        ranking = self.ranks(metric, control)
+        scores = ranking.scores if ranking.higher_is_better else -ranking.scores
+        return differences(scores, control).loc[control].rename_axis(None)
 
     def plot_ranks(
         self,

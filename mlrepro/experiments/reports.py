@@ -55,7 +55,7 @@ def answer(found: Evaluation) -> Answer:
         close = [name for name in others if ranking.nemenyi.loc[leader, name] >= ALPHA]
         names = listed(titles[name] for name in close) if close else "no other method"
         sentences.append(f"Within chance of {titles[leader]}, by Nemenyi's test at 5%: {names}.")
-        sentences.append(_against_the_prior(found, complete, best))
+        sentences += [_against_the_prior(found, complete, best)] if BASELINE in complete else []
     if ranking.left_out:
         sentences.append(
             f"Left out, as a score is missing: {listed(map(titles.get, ranking.left_out))}."
@@ -94,9 +94,9 @@ def _set_by_set(
         sentences.append(f"Within chance of {titles[leader]}, by {tested[1]} at 5%: {names}.")
         beaten_on += [name] * (BASELINE not in (leader, *close))
         always_close = [m for m in always_close if m in close or (m == leader and len(table) > 1)]
-    if not beaten_on:
+    if BASELINE in table and not beaten_on:
         sentences.append(f"So no method is shown to beat {THE_PRIOR}.")
-    elif len(table) > 1:
+    elif BASELINE in table and len(table) > 1:
         sentences.append(f"On {listed(beaten_on)}, the leader beats {THE_PRIOR}.")
     return [method for method in always_close if method != best or len(table) == 1], sentences
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 from mlrepro.datasets import catalogue
 from mlrepro.experiments.jobs import Job, format_setting
@@ -18,17 +18,13 @@ Setting = Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Study:
-    """Named jobs with the protocol that computes them. `is_quick` picks the quick subset.
-
-    A study that compares methods has `terms`: the setting under which another method joins it.
-    """
+    """Named jobs with the protocol that computes them. `is_quick` picks the quick subset."""
 
     name: str
     protocol: protocols.Protocol
     jobs: Sequence[Job]
     is_quick: Callable[[Job], bool] = lambda job: False
     keeps_counts: bool = False
-    terms: Setting | None = None
 
     def where(self, keep: Callable[[Job], bool]) -> "Study":
         """The same study with fewer jobs."""
@@ -159,7 +155,6 @@ def cfdl_study(search: str = "sweep") -> Study:
         protocols.holdout,
         _jobs(CFDL_SETS, CFDL_METHODS, N_HOLDOUTS, [{"search": search}]),
         lambda job: job.dataset in ("emotions", "yeast") and job.split == 0,
-        terms={"search": search},
     )
 
 
@@ -199,7 +194,6 @@ STUDIES = {
             _jobs(MLBTC_SETS, VARIANTS, N_FOLDS) + _jobs(MISREAD.values(), VARIANTS[1:], N_FOLDS),
             lambda job: job.dataset in (*SMALL_SETS, "yeast"),
             keeps_counts=True,
-            terms={},
         ),
         Study(
             "mlbtc-controls",
@@ -292,7 +286,6 @@ STUDIES = {
             lambda job: (
                 _first_fold_of_flags_or_yeast(job) and (job.dataset == "flags" or not job.setting)
             ),
-            terms=MATCHED,
         ),
         Study(
             "standard",
@@ -300,21 +293,34 @@ STUDIES = {
             _standard_jobs(),
             lambda job: job.dataset in ("flags", "yeast") and job.method in ("blend", "cfdl"),
             keeps_counts=True,
-            terms=MATCHED,
         ),
         Study(
             "wide",
             protocols.equal_terms,
             _wide_jobs(METHODS),
             lambda job: _first_fold_of_flags_or_yeast(job) and job.method in QUICK_AND_WIDE,
-            terms={},
         ),
         Study(
             "wide-cfdl",
             protocols.papers_terms,
             _wide_jobs((*CFDL_METHODS, "cfdl-solved", "ridge")),
             lambda job: _first_fold_of_flags_or_yeast(job) and job.method in QUICK_AND_WIDE,
-            terms={},
         ),
     )
 }
+
+
+class Entry(NamedTuple):
+    """How a new method joins a study: its setting, its search, and the metric that this serves."""
+
+    setting: Setting
+    tune: str | None = None
+    aim: str | None = None
+
+
+COMPARISONS = {
+    "wide": Entry({}, "sweep", wide.AIM),
+    "wide-cfdl": Entry({}, "sweep"),
+    "cfdl": Entry(SWEEP, "sweep"),
+    "mlbtc": Entry({}),
+} | dict.fromkeys(("leaderboard", "standard", "mlbtc-routing"), Entry(MATCHED))

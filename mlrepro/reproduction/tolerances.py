@@ -61,7 +61,7 @@ def steering(job: Job, row: Mapping[str, Any]) -> Steering | None:
         return Steering(LARGE_NETWORK, most_splits=True)
     if only_networks or job.method in ("br", "cc", "ecc", "lp", "rakel", "cfdl-solved"):
         return Steering(SLIGHT, most_splits=True)
-    if job.method in ("mlbtc", "mlbtc-soft", "lift", "mlsf", "blend", "svm"):
+    if job.method in ("mlbtc", "mlbtc-soft", "mlbtc-flat", "lift", "mlsf", "blend", "svm"):
         return Steering(SLIGHT, most_splits=False)
     return None
 

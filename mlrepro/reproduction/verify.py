@@ -108,6 +108,8 @@ def _past_any_drift(change: Change) -> list[str]:
     """The columns that are wrong, whatever the other rows show."""
     differing, steered = change.beyond(EXACT), steering(change.job, change.old)
     moved = {column: change.gap(column) for column in differing if column in METRICS}
+    if steered and "own_micro_f1" in change.old:  # each metric has its own cut, which may jump
+        return change.beyond(FAR)
     if not steered or is_lone_change(moved):
         return differing
     return change.beyond(FAR if len(moved) >= 3 else steered.usual)

@@ -15,6 +15,7 @@ from mlrepro.experiments.splits import N_FOLDS, SEED, Split
 from mlrepro.reproduction.extra_columns import label_dependence
 
 MOST_ROWS, MOST_LABELS, TEST_ROWS = 1000, 50, 500
+AIM = "average_precision"
 
 
 def fold_count(rows: int) -> int:
@@ -41,12 +42,13 @@ class Terms:
     equal: bool
 
     def __call__(self, data: Dataset, split: Split, seed: int) -> Result:
-        data, aim = with_commonest_labels(data, split[0]), "average_precision" * self.equal
+        data, aim = with_commonest_labels(data, split[0]), AIM if self.equal else None
         encoder = make_encoder(data) if needs_encoding(data) else None
         tuned = NamedMethod("", self.method, None).procedure(data, encoder, "sweep", aim)
         if self.equal:
-            return replace(tuned, chooses_rules=True, inspect=label_dependence)(data, split, seed)
-        plain = with_published_rules(tuned.estimator)
-        return replace(tuned, estimator=plain, as_published=True, skip_empty_rows=False)(
-            data, split, seed
-        )
+            tuned = replace(tuned, chooses_rules=True, inspect=label_dependence)
+        else:
+            plain = with_published_rules(tuned.estimator)
+            tuned = replace(tuned, estimator=plain, as_published=True, skip_empty_rows=False)
+        # No one table of counts would do: labels depend on the fold, and the rule on the metric.
+        return replace(tuned(data, split, seed), counts={})
