@@ -9,7 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 SITE = ROOT / "build" / "site"
-NEEDED = ("math_core", "myst_nb", "sphinx_book_theme", "ziamath")
+NEEDED = ("hatchling", "math_core", "myst_nb", "sphinx_book_theme", "sphinx_copybutton", "ziamath")
 
 
 def build() -> int:

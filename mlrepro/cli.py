@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
 
+from mlrepro.wording import IN_SHELL
+
 COMMANDS = {
     "reproduce": "Recompute results, compare them with the stored ones, and execute the notebooks.",
     "run": "Run one study. It saves each fit as it finishes, and resumes if you run it again.",
@@ -23,6 +25,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal cannot show is no error
         sys.stdout.reconfigure(errors="backslashreplace")
+    before = IN_SHELL.set(True)
     try:
         args = _parse(sys.argv[1:] if argv is None else argv)
         return args.run(args)
@@ -32,6 +35,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt as stop:
         print("\nmlrepro: interrupted.", *getattr(stop, "__notes__", ()), file=sys.stderr)
         return 130
+    finally:
+        IN_SHELL.reset(before)
 
 
 def _parse(words: Sequence[str]) -> argparse.Namespace:

@@ -14,15 +14,7 @@ NATURAL = 0.01
 
 
 def duplicate_groups(X: Matrix) -> np.ndarray:
-    """Number the rows from 0, so that rows with identical features share a number.
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> from mlrepro.datasets import duplicate_groups
-    >>> duplicate_groups(np.array([[1.0], [2.0], [1.0]])).tolist()
-    [0, 1, 0]
-    """
+    """Number the rows from 0, so that rows with identical features share a number."""
     X = tidy(X)
     if isinstance(X, np.ndarray):
         keys = ((row + 0.0).tobytes() for row in X)  # adding 0 turns −0 into 0

@@ -1,26 +1,6 @@
 """Multi-label metrics, on predicted label sets and on scores.
 
 Every set-based metric is a function of `Counts`, so stored counts are enough to try another one.
-
-Examples
---------
->>> from mlrepro.metrics import LOWER_IS_BETTER, METRICS, RANKING_METRICS, SET_METRICS
->>> METRICS["micro_f1"].title, "micro_f1" in SET_METRICS, "micro_f1" in LOWER_IS_BETTER
-('micro F1', True, False)
->>> RANKING_METRICS[:4]
-('one_error', 'coverage', 'ranking_loss', 'average_precision')
->>> from mlrepro.metrics import Counts, count, ratio, score_counts
->>> METRICS["hamming_loss"].lower_is_better  # an entry is a Metric
-True
->>> counts = count([[1, 0, 1], [0, 1, 0]], [[1, 0, 0], [0, 1, 1]])
->>> counts.rows.recall()  # `rows` and `labels` are each a Confusion
-array([0.5, 1. ])
->>> Counts.joined([counts, counts]).labels.tp
-array([2, 2, 0])
->>> round(score_counts(counts)["micro_f1"], 3)
-0.667
->>> ratio([1, 0], [2, 0])
-array([0.5, 0. ])
 """
 
 from collections.abc import Callable, Collection, Sequence
@@ -32,21 +12,6 @@ from scipy.stats import rankdata
 
 from mlrepro.arrays import dense
 from mlrepro.labels import as_label_matrix
-
-__all__ = [
-    "LOWER_IS_BETTER",
-    "METRICS",
-    "RANKING_METRICS",
-    "SET_METRICS",
-    "Confusion",
-    "Counts",
-    "Metric",
-    "count",
-    "ratio",
-    "score_all",
-    "score_counts",
-    "score_ranking",
-]
 
 
 def ratio(numerator: Any, denominator: Any, zero_division: float = 0) -> np.ndarray:
@@ -284,12 +249,6 @@ def score_all(Y_true: Any, Y_pred: Any, zero_division: float = 0) -> dict[str, f
     0/0 scores `zero_division`: 0 as in the blog and the LLSF code, or 1 as in scikit-learn's other
     convention. Mulan agrees with 1 for F1 and Jaccard only: it gives a precision or a recall of 1
     just where nothing is true and nothing is predicted.
-
-    Examples
-    --------
-    >>> from mlrepro import score_all
-    >>> score_all([[1, 0], [0, 1]], [[1, 0], [1, 1]])["hamming_loss"]
-    0.25
     """
     return score_counts(count(Y_true, Y_pred), zero_division)
 
@@ -305,12 +264,6 @@ def score_ranking(Y_true: Any, scores: Any, skip_empty_rows: bool = True) -> dic
     one-error whatever is predicted, and 0 in coverage both here and in scikit-learn.
 
     Macro AUC ranks rows, so it keeps them all. It leaves out a label that every row has, or none.
-
-    Examples
-    --------
-    >>> from mlrepro import score_ranking
-    >>> score_ranking([[1, 0], [0, 1]], [[0.9, 0.2], [0.6, 0.4]])["one_error"]
-    0.5
     """
     true = as_label_matrix(Y_true, "Y_true") == 1
     scores = dense(scores).astype(float)

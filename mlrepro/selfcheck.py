@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from mlrepro.report.settings import without_traceback
+from mlrepro.wording import without_traceback
 
 
 def expect(actual: Any, expected: Any, hint: str, within: float = 1e-8) -> None:

@@ -1,35 +1,6 @@
 """Comparing methods over several data sets (Demšar 2006), or over the splits of one.
 
 `scores` is a table with a row for each data set and a column for each method.
-
-Examples
---------
->>> import pandas as pd
->>> from mlrepro import stats
->>> scores = pd.DataFrame({"a": [0.9, 0.8, 0.7], "b": [0.6, 0.7, 0.8], "c": [0.1, 0.2, 0.3]})
->>> stats.ranks(scores)["a"].tolist()
-[1.0, 1.0, 2.0]
->>> stats.mean_ranks(scores).round(2).to_dict()
-{'a': 1.33, 'b': 1.67, 'c': 3.0}
-
-Do the methods differ at all? Both forms of the test give a `Friedman`.
-
->>> chi_squared = stats.friedman(scores)  # a Friedman
->>> round(chi_squared.p_value, 3), round(stats.iman_davenport(scores).p_value, 3)
-(0.097, 0.194)
-
-Which of them differ?
-
->>> gap = stats.critical_difference(n_methods=3, n_datasets=3)
->>> stats.indistinct_groups(stats.mean_ranks(scores), gap)
-[['a', 'b', 'c']]
->>> stats.nemenyi(scores)["a"].round(3).to_dict()
-{'a': 1.0, 'b': 0.912, 'c': 0.102}
->>> stats.bonferroni_dunn(scores, "a").round(3).to_dict()
-{'b': 1.0, 'c': 0.082}
->>> pairs = stats.wilcoxon_holm(scores, control="a")
->>> pairs["p_holm"].tolist(), stats.holm(pairs["p_value"].to_numpy()).tolist()
-([0.75, 0.5], [0.75, 0.5])
 """
 
 import math
@@ -39,22 +10,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import stats
-
-__all__ = [
-    "Friedman",
-    "bonferroni_dunn",
-    "corrected_t_test",
-    "critical_difference",
-    "differences",
-    "friedman",
-    "holm",
-    "iman_davenport",
-    "indistinct_groups",
-    "mean_ranks",
-    "nemenyi",
-    "ranks",
-    "wilcoxon_holm",
-]
 
 SHUFFLES = 10_000
 #: With fewer degrees of freedom than this, the F distribution misleads.
@@ -202,14 +157,6 @@ def differences(
     Higher scores are better. `low` and `high` bound the median's 90% bootstrap interval. A pair is
     "equivalent" if that lies within ±`margin`; else the first is "better" or "worse" if Holm's
     p-value is below 0.05; else it is "undecided", as every pair is on fewer than six sets.
-
-    Examples
-    --------
-    >>> import pandas as pd
-    >>> from mlrepro import stats
-    >>> scores = pd.DataFrame({"a": [0.5] * 8, "b": [0.501] * 8, "c": [0.4] * 8})
-    >>> stats.differences(scores, "a")["verdict"].tolist()
-    ['equivalent', 'better']
     """
     table, n = wilcoxon_holm(scores, control).set_index(["first", "second"]), len(scores)
     table = table.rename(columns={"higher": "wins", "lower": "losses"}).drop(columns="p_value")
@@ -227,13 +174,6 @@ def corrected_t_test(gaps: np.ndarray, test_over_train: float) -> float:
 
     Splits share training rows, so their gaps agree more than independent ones would. The test
     widens the variance by `test_over_train`, the number of test rows for each training row.
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> from mlrepro import stats
-    >>> round(stats.corrected_t_test(np.array([0.02, 0.01, 0.03, 0.0, 0.02]), 1 / 4), 2)
-    0.1
     """
     if len(gaps) < 2:
         raise ValueError("A t-test needs at least two splits.")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import mlrepro
 
-LAYERS = """resources files arrays copies labels metrics stats models datasets report experiments
-reproduction audit selfcheck batch commands cli"""
+LAYERS = """wording resources files arrays copies labels metrics stats models datasets report
+experiments reproduction audit selfcheck batch commands cli"""
 
 
 def test_imports_run_one_way():

@@ -97,3 +97,16 @@ def test_the_corrected_t_test_is_students_but_for_its_correction():
     gaps = (SCORES["d"] - SCORES["c"]).to_numpy()
     assert stats.corrected_t_test(gaps, 0) == pytest.approx(ttest_1samp(gaps, 0).pvalue)
     assert stats.corrected_t_test(gaps, 0.25) > stats.corrected_t_test(gaps, 0)
+
+
+def test_differences_tell_equivalent_from_different_from_undecided():
+    rng = np.random.default_rng(0)
+    base, swing = rng.random(30), np.tile([0.05, -0.05], 15)
+    others = {"near": rng.normal(0.002, 0.003, 30), "up": 0.03 + swing / 5, "wild": swing}
+    scores = pd.DataFrame(
+        {"a": base, "down": base - 0.05} | {k: base + v for k, v in others.items()}
+    )
+    found = stats.differences(scores, "a").loc["a"]
+    assert found["verdict"].tolist() == ["better", "equivalent", "worse", "undecided"]
+    assert found.loc["down", ["wins", "losses", "median"]].tolist() == pytest.approx([30, 0, 0.05])
+    assert set(stats.differences(scores[:5])["verdict"]) == {"undecided"}

@@ -16,8 +16,10 @@ extensions = [
     "myst_nb",
     "sphinx.ext.autodoc",
     "sphinx.ext.napoleon",
+    "sphinx_copybutton",
     "checkout_links",
     "docstrings",
+    "downloads",
     "mathml",
     "navigation",
     "notebook_pages",
@@ -51,7 +53,10 @@ html_css_files = ["site.css"]
 html_js_files = ["site.js"]
 html_show_copyright = False
 html_sourcelink_suffix = ""
-html_context = {"default_mode": "light"}  # the figures are drawn on white
+html_context = {"default_mode": "auto"}
+html_search_scorer = "scorer.js"
+copybutton_exclude = ".gp, .go, .gt, .gr"  # prompts, and what they print
+copybutton_selector = ":not(.output) > div.highlight pre"
 html_theme_options = {
     "footer_content_items": [],
     "navbar_persistent": [],

@@ -20,6 +20,7 @@ _MANUAL_ORDER = (
 
 #: A page stands where a pattern first matches it.
 SECTIONS = {
+    "Start": ["docs/site/download.md"],
     "Learn": ["notebooks/0*.ipynb"],
     "Reproduce": ["notebooks/[12]*.ipynb"],
     "Parameters and parts": ["notebooks/3*.ipynb"],

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from decimal import Decimal
-from inspect import signature
 from itertools import product
 from math import inf
 from typing import Any, NamedTuple
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from mlrepro.audit.printed_tables import meanings, numbers_of
-from mlrepro.audit.rules import RULES
+from mlrepro.audit.rules import RULES, Rule
 from mlrepro.datasets import Dataset, describe
 from mlrepro.metrics import METRICS
 from mlrepro.reproduction.tables import dataset_statistics
@@ -25,7 +24,7 @@ COVERAGES = {
     "a share of the labels": lambda value, q, empty: (value * q - 1, value * q),
     "a percentage of the labels": lambda value, q, empty: (value * q / 100 - 1, value * q / 100),
 }
-_RULES = [(rule, broken_by, list(signature(broken_by).parameters)) for rule, broken_by in RULES]
+_RULES = [Rule(text) for text in RULES]
 
 
 class Violation(NamedTuple):
@@ -64,12 +63,6 @@ def audit_row(
     slack : float
         The share by which the test rows' density may differ from the set's. A single small test
         split may need more.
-
-    Examples
-    --------
-    >>> from mlrepro import audit_row
-    >>> print(*audit_row({"hamming_loss": 0.30, "subset_accuracy": 0.80}))
-    subset_accuracy ≤ 1 − hamming_loss fails by 0.0900
     """
     given = {name: str(value) for name, value in row.items() if not pd.isna(value)}
     keys = {name: (columns[name],) if name in columns else meanings(name) for name in given}
@@ -101,7 +94,7 @@ def broken_rules(
         ends = float(value) - unit / 2 - 1e-12, float(value) + unit + 1e-12
         choices = {METRICS[key].title: (key, ends) for key in keys[name]}
         if top == inf and facts:
-            (q,), (empty,) = facts["q"], facts["empty"]
+            (q,), (empty,) = facts["labels"], facts["empty_share"]
             choices = {
                 title: ("coverage", (ours(ends[0], q, empty)[0], ours(ends[1], q, empty)[1]))
                 for title, ours in COVERAGES.items()
@@ -117,11 +110,10 @@ def broken_rules(
 
 def _broken(ranges: Mapping[str, tuple[float, ...]]) -> list[Violation]:
     violations = []
-    for rule, broken_by, needs in _RULES:
-        if all(name in ranges for name in needs):
-            excess = min(broken_by(*ends) for ends in product(*(ranges[name] for name in needs)))
-            if excess > 0:
-                violations.append(Violation(rule, excess))
+    for rule in (rule for rule in _RULES if set(rule.needs) <= set(ranges)):
+        corners = product(*([(name, end) for end in ranges[name]] for name in rule.needs))
+        if (excess := min(rule.excess(dict(corner)) for corner in corners)) > 0:
+            violations.append(Violation(rule.text, excess))
     return violations
 
 
@@ -148,7 +140,7 @@ def _facts(dataset: str | Dataset | None, slack: float) -> dict[str, tuple[float
     slack = max(slack, uneven - 1, 2 / max(positives, 1) ** 0.5)
     is_tiny = positives < 10 * MOST_FOLDS  # so a fold may have no label at all
     return {
-        "q": (facts["labels"],),
-        "empty": (min(1, max(empty * uneven, empty + by_chance)),),
+        "labels": (facts["labels"],),
+        "empty_share": (min(1, max(empty * uneven, empty + by_chance)),),
         "density": (0, 1) if is_tiny else (density * (1 - slack), density * (1 + slack)),
     }

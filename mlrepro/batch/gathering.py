@@ -16,13 +16,6 @@ def gather(*notebooks: str | Path) -> pd.DataFrame:
     A row's `outcome` is "matched", "drifted" or "mismatched" if it was computed and compared with a
     stored row; "own setting" if none is stored for it; and "not computed" if it was only read.
     `run_outcome` is that of its whole `notebook`. One that recorded nothing gets a single row.
-
-    Examples
-    --------
-    >>> from mlrepro import gather
-    >>> from mlrepro.resources import NOTEBOOKS
-    >>> gather(NOTEBOOKS / "10_mlbtc_one_dataset.ipynb")["dataset"].value_counts().to_dict()
-    {'yeast': 10}
     """
     tables = []
     for given in (Path(path).expanduser() for path in notebooks):

@@ -63,7 +63,7 @@ def _in_words(readings: dict[tuple[tuple[str, str], ...], list[Violation]], coun
         return " ".join(said)
     nearest = min(readings, key=lambda reading: sum(rule.excess for rule in readings[reading]))
     lines = [str(rule) for rule in readings[nearest]]
-    if any("2 density" in line for line in lines):
+    if any("hits=density" in line for line in lines):
         lines.append("(the rules with the density assume that the folds scored roughly alike)")
     if taken := [f"{printable(name)} as {title}" for name, title in nearest]:
         lines.append(f"(with {listed(taken)}; every other convention fails by as much or more)")

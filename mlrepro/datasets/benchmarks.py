@@ -15,6 +15,7 @@ from mlrepro.datasets.dataset import Dataset, with_test_half
 from mlrepro.datasets.download import DatasetUnavailable, download, find_local
 from mlrepro.datasets.reading import read_dataset
 from mlrepro.resources import DATA
+from mlrepro.wording import with_plain_errors
 
 # How many features follow the labels in the layout that the blog's loader probably met.
 _FEATURES_AFTER_LABELS = {"enron-misread": 1001, "yelp-misread": 3}
@@ -25,28 +26,17 @@ def catalogue() -> pd.DataFrame:
 
     `third_party` marks the copies that come from neither the set's makers nor Mulan. `reading` has
     the options of `read_dataset` that a file needs, as JSON.
-
-    Examples
-    --------
-    >>> from mlrepro.datasets import catalogue
-    >>> catalogue().loc["emotions", "domain"]
-    'music'
     """
     return pd.read_csv(DATA / "catalogue.csv", index_col="name", keep_default_na=False)
 
 
+@with_plain_errors
 def load_dataset(name: str) -> Dataset:
     """Load a benchmark from the folder ``MLREPRO_DATA``, the cache or, failing those, the web.
 
     Yeast needs no download, as river 0.26 and later ship it. ``enron-misread`` and
     ``yelp-misread`` are those sets with the wrong columns taken as labels, on purpose.
     Raises ``DatasetUnavailable`` if the files cannot be had.
-
-    Examples
-    --------
-    >>> from mlrepro import load_dataset
-    >>> load_dataset("yeast")
-    Dataset('yeast': 2417 rows, 103 features, 14 labels)
     """
     name = name.strip().lower()
     if name in _FEATURES_AFTER_LABELS:
@@ -75,14 +65,7 @@ def is_benchmark(name: str) -> bool:
 
 
 def is_local(name: str) -> bool:
-    """Whether ``load_dataset(name)`` needs no download.
-
-    Examples
-    --------
-    >>> from mlrepro.datasets import is_local
-    >>> is_local("yeast")
-    True
-    """
+    """Whether ``load_dataset(name)`` needs no download."""
     name = name.removesuffix("-misread")
     if name == "yeast" and _river_yeast():
         return True
@@ -113,7 +96,7 @@ def _fetch(name: str) -> list[Path]:
         return [find_local(file, sha) or download(file, sha, url) for file, sha, url in files]
     except DatasetUnavailable as cause:
         doubt = " Its copy is a third party's, and may have moved or changed."
-        doubt *= bool(cause.__cause__ and catalogue().loc[name, "third_party"])
+        doubt *= bool(catalogue().loc[name, "third_party"] and "OFFLINE" not in str(cause))
         raise DatasetUnavailable(
             f"The data set {name} is not available: {cause}.{doubt} Run `mlrepro datasets {name} "
             f"--fetch` with a network, or put {', '.join(file for file, _, _ in files)} in the "

@@ -12,6 +12,7 @@ from mlrepro.arrays import Matrix, names_or_numbers, stacked, tidy
 from mlrepro.datasets.counters import row_counters
 from mlrepro.datasets.formats.numbers import NumberStyle
 from mlrepro.labels import as_label_matrix
+from mlrepro.wording import tidy_numbers
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,12 +33,6 @@ class Dataset:
     columns of ``X`` that only number the rows, which `evaluate` and `fit` pass over. ``styles``
     keeps the decimal mark and the unit of each column of numbers, and ``separator`` and
     ``legacy_encoding`` those of the file, so that new rows are read in the same way.
-
-    Examples
-    --------
-    >>> from mlrepro import Dataset
-    >>> Dataset.from_arrays([[0.5], [2.0]], [[1, -1], [-1, 1]], name="mine")
-    Dataset('mine': 2 rows, 1 features, 2 labels)
     """
 
     name: str
@@ -105,8 +100,8 @@ class Dataset:
         return float(1 - self.Y.any(axis=1).mean())
 
     def __repr__(self) -> str:
-        (rows, features), labels = self.X.shape, self.Y.shape[1]
-        return f"Dataset({self.name!r}: {rows} rows, {features} features, {labels} labels)"
+        shape = f"{self.X.shape[0]} rows, {self.X.shape[1]} features, {self.Y.shape[1]} labels"
+        return f"Dataset({self.name!r}: {tidy_numbers(shape)})"
 
 
 def with_test_half(train: Dataset, test: Dataset) -> Dataset:

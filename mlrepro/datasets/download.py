@@ -32,16 +32,7 @@ _timed_out: dict[str, float] = {}
 
 
 class DatasetUnavailable(OSError):
-    """A benchmark is not on this machine and cannot be downloaded.
-
-    Examples
-    --------
-    >>> from mlrepro.datasets import DatasetUnavailable, load_dataset
-    >>> try:
-    ...     data = load_dataset("flags")
-    ... except DatasetUnavailable:
-    ...     data = load_dataset("yeast")  # which is always at hand
-    """
+    """A benchmark is not on this machine and cannot be downloaded."""
 
 
 def cache_folder() -> Path:

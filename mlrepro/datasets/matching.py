@@ -18,24 +18,17 @@ from mlrepro.datasets.reading import Readable, faults_of, finite_features, name_
 from mlrepro.datasets.tags import read_tags
 from mlrepro.datasets.text import cells_of, with_terms
 from mlrepro.datasets.words import MISSING, TICKS, TRUTH, are_ticks, are_yes_or_no, fold, listed
+from mlrepro.wording import with_plain_errors
 
 #: The code of a new category. It is none of the others, and lies halfway between two that are 0/1.
 UNSEEN = 0.5
 
 
+@with_plain_errors
 def read_like(train: Dataset, path: Readable, *, labelled: bool, **options: Any) -> Dataset:
-    r"""Read test rows or new rows, matching columns by name. Unlabelled, ``Y`` has no columns.
+    """Read test rows or new rows, matching columns by name. Unlabelled, ``Y`` has no columns.
 
     The encoding, decimal marks, units, categories and terms are those of ``train``.
-
-    Examples
-    --------
-    >>> from mlrepro.datasets import read_dataset, read_like
-    >>> from pathlib import Path
-    >>> _ = Path("songs.csv").write_text("tempo,genres\n80,folk\n140,rock\n100,folk;rock\n")
-    >>> _ = Path("new.csv").write_text("id,Tempo\na,90\nb,120\n")
-    >>> read_like(read_dataset("songs.csv", "genres"), "new.csv", labelled=False).X.tolist()
-    [[90.0], [120.0]]
     """
     names, has_row_names = [*train.plain_features, *train.text], INDEX_NAME in train.identifiers
     layout = Layout(names, train.separator, train.legacy_encoding, has_row_names)

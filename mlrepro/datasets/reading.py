@@ -42,6 +42,7 @@ from mlrepro.datasets.options import UNKNOWN, Layout, ReadOptions
 from mlrepro.datasets.tags import read_tags
 from mlrepro.datasets.text import cells_of, with_terms
 from mlrepro.datasets.words import listed
+from mlrepro.wording import with_plain_errors
 
 Readable: TypeAlias = str | Path | pd.DataFrame
 _NOT_READ = "pkl pickle xml html feather arrow orc h5 hdf5 dta sav rds rdata db sqlite tar xz zst"
@@ -52,22 +53,15 @@ _FASTTEXT = (
 )
 
 
+@with_plain_errors
 def read_dataset(path: Readable, labels: Labels = None, **options: Any) -> Dataset:
-    r"""Read a DataFrame, or a file: delimited, xlsx, JSON, Parquet, ARFF, MATLAB or LIBSVM.
+    """Read a DataFrame, or a file: delimited, xlsx, JSON, Parquet, ARFF, MATLAB or LIBSVM.
 
     ``labels`` is a list of column names, a count (3 for the first three columns, -3 for the last
     three), the name of one column of tags, or the path of a Mulan XML file. It can be left out if
     the file itself says which the labels are. ``options`` are the fields of ``ReadOptions``.
 
     Raises ``ValueError``, naming the line or column, rather than guess what a file means.
-
-    Examples
-    --------
-    >>> from mlrepro import read_dataset
-    >>> from pathlib import Path
-    >>> _ = Path("songs.csv").write_text("tempo,genres\n80,folk\n140,rock\n100,folk;rock\n")
-    >>> read_dataset("songs.csv", labels="genres").label_names
-    ['folk', 'rock']
     """
     settings = ReadOptions(**options)
     named = [labels] if isinstance(labels, str) else labels if isinstance(labels, list) else []

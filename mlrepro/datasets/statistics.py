@@ -13,12 +13,6 @@ def describe(data: Dataset) -> dict[str, float]:
     ``cardinality`` is the mean number of labels of a row, and ``density`` that over the number of
     labels. ``mean_ir`` and ``scumble`` measure imbalance (Charte et al. 2015, 2019).
     ``empty_rows`` have no label; ``duplicate_rows`` repeat the features of an earlier row.
-
-    Examples
-    --------
-    >>> from mlrepro.datasets import describe, load_dataset
-    >>> round(describe(load_dataset("yeast"))["cardinality"], 2)
-    4.24
     """
     rows, labels = data.Y.shape
     per_row = data.Y.sum(axis=1)

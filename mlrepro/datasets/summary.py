@@ -5,6 +5,7 @@ from scipy import sparse
 
 from mlrepro.datasets.dataset import Dataset
 from mlrepro.datasets.words import listed
+from mlrepro.wording import for_this_caller
 
 
 def what_was_read(data: Dataset) -> list[str]:
@@ -46,7 +47,7 @@ def cautions(data: Dataset) -> list[str]:
     found += [f"{what}: {listed(names)}." for what, names in columns.items() if names]
     if data.Y.shape[1] > 1 and per_row.max() <= 1:
         found.append("No row has two labels, so the data may be multi-class.")
-    return data.notes + found
+    return [for_this_caller(note) for note in data.notes] + found
 
 
 def _where(mask: np.ndarray, names: list[str]) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from sklearn.exceptions import FitFailedWarning
@@ -24,6 +24,7 @@ from mlrepro.experiments.inputs import (
     check_scorers,
     check_tuning,
     named_methods,
+    print_notes,
     read_inputs,
     with_test,
 )
@@ -36,10 +37,14 @@ from mlrepro.experiments.splits import SEED, Split, make_splits
 from mlrepro.experiments.tuning import edges_reached
 from mlrepro.files import only_run_in
 from mlrepro.report.text import listed
+from mlrepro.wording import for_this_caller, with_plain_errors
 
 DEFAULT_METHODS = ("mlbtc", "cfdl", "mlknn", "br", "blend")
+#: The arguments `n_jobs`, `scheduler`, `out`, `overwrite`, `resume` and `verbose`.
+Venue = tuple[int | None, str | None, str | Path | None, bool, bool, bool]
 
 
+@with_plain_errors
 def evaluate(
     data: Source | Sequence[Source],
     labels: Labels = None,
@@ -108,15 +113,6 @@ def evaluate(
         such a method runs or reads has changed.
     verbose : bool
         Say what was read and which methods will be slow, and show progress.
-
-    Examples
-    --------
-    >>> from mlrepro import evaluate
-    >>> found = evaluate("yeast", methods=["mlknn"], protocol="standard", verbose=False)
-    >>> found.table("micro_f1").round(2)
-    method   mlknn  prior
-    dataset
-    yeast     0.64   0.59
     """
     by_name = named_methods(methods)
     check_scorers(scorers)
@@ -150,47 +146,34 @@ def evaluate(
         note for given in inputs.values() for note in given.introduce(verbose, len(inputs) > 1)
     ]
 
-    request = Request(inputs, by_name, tune, metric, seed, list(scorers))
-    skips = not as_published if skip_empty_rows is None else skip_empty_rows
-    tasks, refused = _tasks(
-        request, parts, as_published, bool(out), skip_empty_rows=skips, scorers=scorers
+    request = Request(
+        inputs, by_name, tune, metric, seed, [*scorers], trained_on, parts, description
     )
+    skips = not as_published if skip_empty_rows is None else skip_empty_rows
+    tasks, known = _tasks(request, as_published, bool(out), skip_empty_rows=skips, scorers=scorers)
     for name, given in inputs.items() if verbose else ():
         planned = {job.method: by_name[job.method].method for job in tasks if job.dataset == name}
         announce_long_fits(given.data, planned, [len(train) for train, _ in parts[name]], tune)
-    plan = Plan(request, tasks, Run(failures=refused), trained_on, parts, description, notes)
-    return carry_out(plan, [*sources, test], n_jobs, scheduler, out, overwrite, resume, verbose)
-
-
-class Plan(NamedTuple):
-    """The tasks of a request, what is known `before` they run, and the rest of its Evaluation."""
-
-    request: Request
-    tasks: Mapping[Job, Task]
-    before: Run
-    data: Any
-    splits: dict[str, list[Split]]
-    protocol: str
-    notes: list[str]
+    where = (n_jobs, scheduler, out, overwrite, resume, verbose)
+    return carry_out(request, tasks, known, notes, where, [*sources, test])
 
 
 def carry_out(
-    plan: Plan,
-    sources: list[Any],
-    n_jobs: int | None,
-    scheduler: str | None,
-    out: str | Path | None,
-    overwrite: bool,
-    resume: bool,
-    verbose: bool,
+    request: Request,
+    tasks: Mapping[Job, Task],
+    before: Run,
+    notes: list[str],
+    where: Venue,
+    sources: Sequence[Any] = (),
 ) -> Evaluation:
-    """Run a plan, and write reports that replace none of its `sources`."""
-    request, before, folder = plan.request, plan.before, out and Path(out).expanduser()
+    """Add the `tasks` to what is known `before`, and write reports that replace no source."""
+    n_jobs, scheduler, out, overwrite, resume, verbose = where
+    folder = out and Path(out).expanduser()
     with only_run_in(folder / "fits") if folder else nullcontext():
         if folder:  # under the lock, as another run may have ended meanwhile
             check_reports(folder, overwrite, sources, [*request.inputs, *request.methods])
         run = run_tasks(
-            plan.tasks,
+            tasks,
             folder / "fits" if folder else None,
             cores=count_cores(1 if n_jobs is None else n_jobs),
             scheduler=scheduler,
@@ -200,30 +183,25 @@ def carry_out(
         run.failures |= before.failures
         later = [f"Left out: {why}" for why in before.missing_sets.values()]
         later += notes_on_run(run, request.methods, request.tune) + on_idle_methods(run, request)
+        later = [for_this_caller(note) for note in later]
         if verbose:
-            print(*(f"Note: {note}\n" for note in later), sep="", end="")
+            print_notes(later)
         elif run.failures or before.missing_sets:
-            warnings.warn(later[0], FitFailedWarning if run.failures else UserWarning, stacklevel=3)
+            warnings.warn(later[0], FitFailedWarning if run.failures else UserWarning, stacklevel=4)
 
         run.results |= before.results
-        notes = plan.notes + later
-        found = Evaluation.of(run, request, plan.data, plan.splits, plan.protocol, notes)
+        found = Evaluation.of(run, request, notes + later)
         if folder:
             write_reports(folder, found, run.how_to_resume)
     return found
 
 
 def _tasks(
-    request: Request,
-    parts: Mapping[str, list[Split]],
-    as_published: bool,
-    with_report: bool,
-    **options: Any,
-) -> tuple[dict[Job, Task], dict[Job, str]]:
-    """The task of each job; and, among several sets, the jobs that are too large to try."""
-    inputs, methods, tune, metric, seed, _ = request
-    tasks: dict[Job, Task] = {}
-    refused: dict[Job, str] = {}
+    request: Request, as_published: bool, with_report: bool, **options: Any
+) -> tuple[dict[Job, Task], Run]:
+    """The task of each job; and, among several sets, the failures of those too large to try."""
+    inputs, methods, tune, metric, seed, _, _, parts, _ = request
+    tasks, refused = dict[Job, Task](), Run()
     for name, given in inputs.items():
         data, as_stored = given.data, given.is_benchmark and as_published
         encoder = make_encoder(data) if not as_stored and needs_encoding(data) else None
@@ -243,7 +221,7 @@ def _tasks(
             except ValueError as error:
                 if len(inputs) == 1:
                     raise
-                refused |= dict.fromkeys(jobs, str(error))
+                refused.failures |= dict.fromkeys(jobs, str(error))
                 continue
             for job, split in zip(jobs, parts[name], strict=True):
                 own_seed = benchmark_seed(given.source, job.split, seed) if as_stored else seed

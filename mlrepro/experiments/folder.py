@@ -14,6 +14,7 @@ from mlrepro.experiments.outcome import PER_LABEL, Evaluation
 from mlrepro.experiments.reports import render_report
 from mlrepro.files import as_bytes, as_csv, check_free, write_atomically
 from mlrepro.metrics import Counts
+from mlrepro.wording import with_plain_errors
 
 REPORTS = ("results.csv", "table.tex", "report.html", "evaluation.json")
 _UNFINISHED = "fits/unfinished"
@@ -53,17 +54,11 @@ def _as_json(found: Evaluation) -> str:
     return json.dumps({"format": 1} | parts, default=lambda array: array.tolist())
 
 
+@with_plain_errors
 def load_evaluation(folder: str | Path) -> Evaluation:
     """What `evaluate(out=folder)` found. It needs neither the data nor the methods' code.
 
     A folder from before version 0.3.0 gives the columns that its results.csv has.
-
-    Examples
-    --------
-    >>> from mlrepro import evaluate, load_evaluation
-    >>> _ = evaluate("yeast", methods="ridge", out="ridge-on-yeast", verbose=False)
-    >>> load_evaluation("ridge-on-yeast").table().columns.tolist()
-    ['ridge', 'prior']
     """
     path = Path(folder, REPORTS[-1]).expanduser()
     path = path if path.exists() else path.with_name(REPORTS[0])

@@ -36,6 +36,7 @@ from mlrepro.experiments.tuning import DEFAULT_METRICS, SEARCHES
 from mlrepro.metrics import METRICS, RANKING_METRICS, SET_METRICS, check_metric
 from mlrepro.models.answers import gives_scores
 from mlrepro.models.scaling import SCALINGS
+from mlrepro.wording import for_this_caller
 
 Source: TypeAlias = str | Path | pd.DataFrame | Dataset
 BASELINE = "prior"
@@ -59,8 +60,13 @@ class Input:
         if verbose:
             heading = [f"{self.data.name}:"] if among_others else []
             read = [repr(self.data)] if self.is_benchmark else heading + self.read
-            print(*read, *(f"Note: {note}" for note in notes), sep="\n", flush=True)
+            print(*read, sep="\n")
+            print_notes(notes)
         return notes
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    print(*(f"Note: {for_this_caller(note)}\n" for note in notes), sep="", end="", flush=True)
 
 
 def read_inputs(
@@ -186,7 +192,7 @@ class NamedMethod(NamedTuple):
             for shape in self.method.footprint(encoded_width(data), data.Y):
                 limits.check_dense(*shape, what)
         except ValueError as error:
-            raise ValueError(f"{error}; choose another --method.") from None
+            raise ValueError(f"{error}; choose another method.") from None
 
 
 def named_methods(methods: Any) -> dict[str, NamedMethod]:

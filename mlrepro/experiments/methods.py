@@ -1,11 +1,4 @@
-"""Every method that a study or a user can name: one entry holds all its traits.
-
-Examples
---------
->>> from mlrepro.experiments.methods import METHODS
->>> METHODS["cfdl"].scaling
-'unit-rows'
-"""
+"""Every method that a study or a user can name: one entry holds all its traits."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -32,8 +25,6 @@ from mlrepro.models import (
     Transformation,
 )
 
-__all__ = ["METHODS", "Method"]
-
 Grid = Mapping[str, Sequence[Any]]
 
 
@@ -58,14 +49,6 @@ class Method:
         From the number of features and labels, parameters that make its search quicker.
     latex : str, optional
         Its heading in `to_latex`, which is not escaped, as in `r"CFDL-$\ell_{2,1}$"`.
-
-    Examples
-    --------
-    >>> from sklearn.neighbors import KNeighborsClassifier
-    >>> from mlrepro import Method
-    >>> knn = Method("k-NN", KNeighborsClassifier(), "z-score", grid={"n_neighbors": [3, 9, 27]})
-    >>> knn.pipeline(n_neighbors=9)["model"]
-    KNeighborsClassifier(n_neighbors=9)
     """
 
     title: str

@@ -18,6 +18,7 @@ from mlrepro.experiments.inputs import (
     Source,
     check_tuning,
     named_method,
+    print_notes,
     read_inputs,
     read_second,
 )
@@ -31,8 +32,7 @@ from mlrepro.models.answers import (
     constants_at_the_ends,
     predicted_labels,
 )
-
-__all__ = ["Model", "fit", "predict"]
+from mlrepro.wording import tidy_numbers, with_plain_errors
 
 DEFAULT_METHOD = "blend"
 NEARLY_ALL = 0.9
@@ -40,7 +40,7 @@ NEARLY_ALL = 0.9
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    r"""What `fit` returns, and `predict` takes in place of the training data.
+    """What `fit` returns, and `predict` takes in place of the training data.
 
     `joblib.dump` saves it, for the same versions of mlrepro and its libraries. Loading such a file
     runs code, so load only your own.
@@ -59,16 +59,6 @@ class Model:
         The share of the training rows that had no label.
     notes : list of str
         The method's warnings, and what tuning chose.
-
-    Examples
-    --------
-    >>> import pandas as pd
-    >>> from mlrepro import fit
-    >>> songs = pd.DataFrame({"tempo": [60 + beat**1.1 for beat in range(90)]})
-    >>> songs["genres"] = 30 * ["folk"] + 30 * ["folk;rock"] + 30 * ["rock"]
-    >>> model = fit(songs, labels="genres", method="cfdl", verbose=False)  # a Model
-    >>> list(model.specific_features()["rock"])
-    ['tempo']
     """
 
     method: str
@@ -108,9 +98,10 @@ class Model:
 
     def __repr__(self) -> str:
         shape = f"{len(self.feature_names)} features, {len(self.label_names)} labels"
-        return f"Model({self.method} on {self.layout.name!r}: {shape})"
+        return f"Model({self.method} on {self.layout.name!r}: {tidy_numbers(shape)})"
 
 
+@with_plain_errors
 def fit(
     train: Source,
     labels: Labels = None,
@@ -122,16 +113,10 @@ def fit(
     verbose: bool = True,
     **options: Any,
 ) -> Model:
-    r"""Fit a method on all of ``train``, and return it for `predict` to use any number of times.
+    """Fit a method on all of ``train``, and return it for `predict` to use any number of times.
 
     ``labels`` and ``options`` are those of ``read_dataset``, and ``method``, ``tune`` and
     ``metric`` those of ``evaluate``. The default method is "blend".
-
-    Examples
-    --------
-    >>> from mlrepro import fit
-    >>> fit("yeast", method="mlknn", verbose=False)
-    Model(mlknn on 'yeast': 103 features, 14 labels)
     """
     named = _checked_method(method, tune, metric)
     (given,) = read_inputs([train], labels, options).values()
@@ -166,7 +151,7 @@ def _fit(
         chosen = format_setting(fitted.chosen) or "nothing, for want of a grid"
         notes.append(f"Tuning chose {chosen}.")
     if verbose:
-        print(*(f"Note: {note}\n" for note in notes), sep="", end="")
+        print_notes(notes)
     carried: dict[str, list[str]] = {name: [] for name in data.identifiers}
     layout = replace(
         data,
@@ -190,6 +175,7 @@ def _fit(
     )
 
 
+@with_plain_errors
 def predict(
     train: Source | Model,
     new: Source,
@@ -204,7 +190,7 @@ def predict(
     verbose: bool = True,
     **options: Any,
 ) -> pd.DataFrame:
-    r"""Label the rows of ``new``, matching its columns by name to those of ``train``.
+    """Label the rows of ``new``, matching its columns by name to those of ``train``.
 
     ``train`` is what `fit` returned; or data, which is then fitted with the arguments that `fit`
     takes. The default method is "blend".
@@ -212,14 +198,6 @@ def predict(
     The table has the identifier and text columns of ``new``, the ``row`` number from 1, the
     ``predicted`` labels as text, a 0/1 column for each label, and a ``score:`` column for each. If
     ``out`` names a CSV file, it is written there too. It warns if nearly all rows get no label.
-
-    Examples
-    --------
-    >>> from mlrepro import predict
-    >>> from pathlib import Path
-    >>> _ = Path("songs.csv").write_text("tempo,genres\n80,folk\n140,rock\n100,folk;rock\n")
-    >>> list(predict("songs.csv", "songs.csv", labels="genres", verbose=False))
-    ['row', 'predicted', 'folk', 'rock', 'score:folk', 'score:rock']
     """
     files = [Path(out).expanduser()] if out else []
     check_free(files, overwrite, inputs=(train, new))
@@ -247,12 +225,12 @@ def predict(
         scores = constants_at_the_ends(scores, model.label_frequencies)
     notes += [f"{model.method} warned: {text}" for text in first_lines(caught)]
     if verbose:
-        print(*(f"Note: {note}\n" for note in notes), sep="", end="")
+        print_notes(notes)
     table = _as_table(unknown, model.label_names, Y, scores)
     check_free(files, overwrite)  # again, as another run may have written it meanwhile
     write_atomically({path: as_csv(table.round(6)) for path in files})
     for text in on_empty_predictions(model.method, Y.sum(axis=1), model.empty_share):
-        warnings.warn(text, stacklevel=2)
+        warnings.warn(text, stacklevel=3)
     return table
 
 

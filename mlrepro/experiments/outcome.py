@@ -24,8 +24,6 @@ from mlrepro.stats import corrected_t_test, differences, holm
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-__all__ = ["Evaluation"]
-
 HEADLINE = (
     "hamming_loss",
     "subset_accuracy",
@@ -51,7 +49,7 @@ PER_LABEL = ["method", "label", "rows", "precision", "recall", "f1", "dataset"]
 
 
 class Request(NamedTuple):
-    """What `evaluate` was asked to do."""
+    """What is to be compared, and on which `splits`. `data` is the first set."""
 
     inputs: Mapping[str, Input]
     methods: Mapping[str, NamedMethod]
@@ -59,11 +57,14 @@ class Request(NamedTuple):
     metric: str | None
     seed: int
     scorers: list[str]
+    data: Any
+    splits: dict[str, list[Split]]
+    protocol: str
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation:
-    r"""What `evaluate`, `compare_with_study` and `load_evaluation` return.
+    """What `evaluate`, `compare_with_study` and `load_evaluation` return.
 
     A `metric` is a key of `METRICS`, a scorer's name, "fit_seconds", "predict_seconds" or their sum
     "seconds". It defaults to the one that `evaluate` was given, or else to micro F1.
@@ -88,15 +89,6 @@ class Evaluation:
         Cautions about the data, failures, warnings, and tuning that ended on a grid's edge.
     resumed : int
         How many fits were read from `out`, and not computed.
-
-    Examples
-    --------
-    >>> from mlrepro import evaluate
-    >>> found = evaluate("yeast", methods=["mlknn"], protocol="standard", verbose=False)
-    >>> found.results["method"].tolist()  # `found` is an Evaluation
-    ['mlknn', 'prior']
-    >>> print(found.to_latex("hamming_loss").splitlines()[-3])
-    yeast & \textbf{0.198} & 0.233 \\
     """
 
     results: pd.DataFrame
@@ -116,19 +108,9 @@ class Evaluation:
     reasons: dict[Job, dict] = field(default_factory=dict)
 
     @classmethod
-    def of(
-        cls,
-        run: Run,
-        request: Request,
-        data: Dataset,
-        splits: dict[str, list[Split]],
-        protocol: str,
-        notes: list[str],
-    ) -> Self:
+    def of(cls, run: Run, request: Request, notes: list[str]) -> Self:
         results = as_table(run.results)
-        results = results.reindex(
-            columns=list(dict.fromkeys([*KEY, *METRICS, *results, *request.scorers, *TIMES]))
-        )
+        columns = dict.fromkeys([*KEY, *METRICS, *results, *request.scorers, *TIMES])
         counts = {
             job: Counts(np.array(done.counts["by_row"]), np.array(done.counts["by_label"]))
             for job, done in run.results.items()
@@ -137,19 +119,19 @@ class Evaluation:
         methods = {name: named.method for name, named in request.methods.items()}
         titles = {name: method.title for name, method in methods.items()}
         return cls(
-            results.fillna({"chosen": ""}),
-            _per_label(request.inputs, data, counts),
+            results.reindex(columns=list(columns)).fillna({"chosen": ""}),
+            _per_label(request.inputs, request.data, counts),
             _failures(run.failures),
-            splits,
+            request.splits,
             counts,
             titles if len(set(titles.values())) == len(titles) else {n: n for n in titles},
-            protocol,
+            request.protocol,
             notes,
             request.metric or cls.metric,
             request.scorers,
             {name: method.latex for name, method in methods.items() if method.latex},
             run.resumed,
-            data,
+            request.data,
             request,
             {job: r.reasons for job, r in run.results.items() if r.reasons},
         )
@@ -303,7 +285,8 @@ class Evaluation:
         rows = self.results[self.results["dataset"] == (dataset or next(iter(self.splits)))]
         if dataset and dataset not in self.splits:
             raise ValueError(f"There is no set {dataset!r} here, only {', '.join(self.splits)}.")
-        return report.plot_scores(rows, HEADLINE, self.titles, BASELINE)
+        keys = list(dict.fromkeys([self.metric, *HEADLINE]))[:6]
+        return report.plot_scores(rows, {k: self.about(k) for k in keys}, self.titles, BASELINE)
 
     def to_latex(
         self,

@@ -118,7 +118,7 @@ class Procedure:
     def fit(self, X: Matrix, Y: np.ndarray, seed: int) -> Fitted:
         """Tune if there is a grid, and then fit on all the rows."""
         prepare, model = self._preparation(), seeded(self.estimator, seed)
-        start, chosen, rules = time.process_time(), {}, {}
+        start, chosen, rules = time.process_time(), dict[str, Any](), {}
         if self.grid or self.chooses_rules:
             split = tuning_split(np.arange(len(Y)) if self.as_published else copy_groups(X), seed)
             judge = partial(self._trial, Y[split[0]], Y[split[1]])

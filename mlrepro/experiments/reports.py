@@ -1,7 +1,8 @@
 """An evaluation's reports: its answer in words, and its page."""
 
-import shlex
+import re
 from itertools import islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -103,36 +104,41 @@ def _set_by_set(
 
 def _predict_command(found: Evaluation, name: str) -> str:
     """A shell command if the method and the data can be named in one, and else a Python call."""
-    inputs, by_name, tune, metric, seed, _ = found.request
+    inputs, by_name, tune, metric, seed, *_ = found.request
     metric = metric if metric in METRICS else None  # `predict` takes no scorers
-    given, named = next(iter(inputs.values())), by_name[name]
-    source, options = (given.source, dict(given.options)) if len(inputs) == 1 else ("TRAIN", {})
+    named, read = by_name[name], [given for given in inputs.values() if not given.is_benchmark]
+    given = next(iter(read or inputs.values()))  # files share their options
+    source, options = given.source if len(inputs) == 1 else "TRAIN", dict(given.options)
     if tune and named.method.grid:
         options |= {"tune": tune} | ({"metric": metric} if metric else {})
     options |= named.serving(metric)
     if seed:
         options["seed"] = seed
-    if not (source and named.flag):
-        first = repr(source) if source not in ("", "TRAIN") else "train"
-        method = repr(named.flag) if named.flag else "your_method"
-        rest = "".join(f", {key}={value!r}" for key, value in options.items())
-        return f"mlrepro.predict({first}, new, method={method}{rest})"
-    words = ["mlrepro", "predict", source, "NEW", "--method", named.flag]
+    words = ["mlrepro", "predict", Path(source).as_posix(), "NEW", "--method", named.flag or ""]
     for key, value in options.items():
         values = value if isinstance(value, list | tuple) else [value]
         words += ["--" + key.replace("_", "-"), *map(str, values)]
-    return shlex.join(words)
+    # Double quotes mean the same to sh, cmd.exe and PowerShell, except around these characters.
+    if source and named.flag and not re.search(r'["$`%!\\\n]', "".join(words)):
+        return " ".join(w if re.fullmatch(r"[\w./:-]+", w) else f'"{w}"' for w in words)
+    first = repr(source) if source not in ("", "TRAIN") else "TRAIN"
+    method = repr(named.flag) if named.flag else "your_method"
+    rest = "".join(f", {key}={value!r}" for key, value in options.items())
+    return f"mlrepro.predict({first}, NEW, method={method}{rest})"
 
 
 def render_report(found: Evaluation) -> str:
-    keys = [*HEADLINE, found.metric, *found.scorers]
+    keys = [found.metric, *HEADLINE, *found.scorers]
     metrics = {key: found.about(key) for key in keys}
     best = {key: best_cells(found.table(key), not m.lower_is_better) for key, m in metrics.items()}
     said, several = answer(found), len(found.splits) > 1
     is_ranked = several and said.leader is not None
+    places = found.table().rank(axis=1, ascending=found.about().lower_is_better).mean()
+    order = sorted(places.sort_values(kind="stable").index, key=lambda name: name != said.leader)
     return report.render(
         "report.html",
         found=found,
+        titles={name: found.titles[name] for name in order},  # a phone shows the first alone
         answer=said,
         metrics=metrics,
         capitalised=capitalised,

@@ -10,8 +10,6 @@ from sklearn.model_selection import GroupKFold, GroupShuffleSplit, KFold, Shuffl
 from mlrepro.copies import copy_groups, duplicate_groups
 from mlrepro.datasets import Dataset
 
-__all__ = ["folds", "holdouts"]
-
 Split = tuple[np.ndarray, np.ndarray]
 
 SEED = 0
@@ -27,14 +25,7 @@ PROTOCOLS = {
 
 
 def folds(n_rows: int, n_folds: int = N_FOLDS, seed: int = SEED) -> list[Split]:
-    """Shuffled k-fold cross-validation, as (training rows, test rows) for each fold.
-
-    Examples
-    --------
-    >>> from mlrepro.experiments.splits import folds
-    >>> [len(test) for train, test in folds(11, n_folds=3)]
-    [4, 4, 3]
-    """
+    """Shuffled k-fold cross-validation, as (training rows, test rows) for each fold."""
     return list(KFold(n_folds, shuffle=True, random_state=seed).split(np.arange(n_rows)))
 
 
@@ -46,23 +37,14 @@ def grouped_folds(groups: np.ndarray, n_folds: int = N_FOLDS, seed: int = SEED) 
 def holdouts(
     n_rows: int, repeats: int = N_HOLDOUTS, test_share: float = 0.2, seed: int = SEED
 ) -> list[Split]:
-    """Repeated random splits, each in row order.
-
-    Examples
-    --------
-    >>> from mlrepro.experiments.splits import holdouts
-    >>> [len(test) for train, test in holdouts(100, repeats=2)]
-    [20, 20]
-    """
+    """Repeated random splits, each in row order."""
     splitter = ShuffleSplit(repeats, test_size=test_share, random_state=seed)
     return [(np.sort(train), np.sort(test)) for train, test in splitter.split(np.arange(n_rows))]
 
 
-def grouped_holdouts(
-    groups: np.ndarray, repeats: int = N_HOLDOUTS, seed: int = SEED
-) -> list[Split]:
+def grouped_holdouts(groups: np.ndarray) -> list[Split]:
     """Repeated random splits that test on a fifth of the groups."""
-    splitter = GroupShuffleSplit(repeats, test_size=0.2, random_state=seed)
+    splitter = GroupShuffleSplit(N_HOLDOUTS, test_size=0.2, random_state=SEED)
     return list(splitter.split(groups, groups=groups))
 
 

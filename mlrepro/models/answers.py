@@ -32,16 +32,7 @@ def fitted_to_labels(model: Any, X: Any, Y: np.ndarray) -> Any:
 
 
 def label_scores(model: Any, X: Any) -> np.ndarray:
-    """The n×q scores of any fitted multi-label classifier, in whichever form it gives them.
-
-    Examples
-    --------
-    >>> from sklearn.neighbors import KNeighborsClassifier
-    >>> from mlrepro.models import label_scores
-    >>> model = KNeighborsClassifier(2).fit([[0], [1], [5]], [[1, 0], [1, 1], [0, 1]])
-    >>> label_scores(model, [[0]])
-    array([[1. , 0.5]])
-    """
+    """The n×q scores of any fitted multi-label classifier, in whichever form it gives them."""
     try:
         scores = model.predict_proba(X)
     except (AttributeError, NotImplementedError) as error:  # a wrapper offers what its base lacks

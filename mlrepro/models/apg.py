@@ -4,19 +4,6 @@ In the notation of notebook 04, each iteration is::
 
     W ← prox(V − η ∇f(V), η)       a step of size η from V, then the penalty's proximal map
     V ← W + β (W − W_before)       momentum: the next step starts a little further on
-
-Examples
---------
->>> import numpy as np
->>> from mlrepro.models.apg import Problem, minimise
->>> lasso = Problem(
-...     loss=lambda w: (np.sum((w - 3) ** 2) / 2, w - 3),
-...     penalty=lambda w: np.abs(w).sum(),
-...     prox=lambda w, step: np.sign(w) * np.maximum(np.abs(w) - step, 0),
-... )
->>> solution = minimise(lasso, np.zeros(1))  # a Solution
->>> solution.W, solution.converged
-(array([2.]), True)
 """
 
 from collections.abc import Callable
@@ -24,8 +11,6 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-
-__all__ = ["Problem", "Solution", "minimise"]
 
 
 @dataclass(frozen=True)

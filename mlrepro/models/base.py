@@ -1,11 +1,4 @@
-"""What every estimator shares: input checks, constant labels and scikit-learn's conventions.
-
-Examples
---------
->>> from mlrepro.models.base import DecisionClassifier, ProbabilityClassifier
->>> hasattr(DecisionClassifier, "predict_proba"), hasattr(ProbabilityClassifier, "predict_proba")
-(False, True)
-"""
+"""What every estimator shares: input checks, constant labels and scikit-learn's conventions."""
 
 from collections.abc import Sequence
 from numbers import Integral, Real
@@ -21,8 +14,6 @@ from mlrepro.labels import as_label_matrix
 from mlrepro.metrics import score_all
 from mlrepro.models.parts.matrices import best_storage
 
-__all__ = ["DecisionClassifier", "MultiLabelClassifier", "ProbabilityClassifier"]
-
 
 class SparseEstimator(BaseEstimator):
     """An estimator that takes sparse features as well as dense ones."""
@@ -34,20 +25,7 @@ class SparseEstimator(BaseEstimator):
 
 
 class MultiLabelClassifier(ClassifierMixin, SparseEstimator):
-    """A classifier that scores each label. Subclasses supply `_fit` and `_scores`.
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> from mlrepro.models.base import MultiLabelClassifier
-    >>> class Frequent(MultiLabelClassifier):
-    ...     def _fit(self, X, Y):
-    ...         pass
-    ...     def _scores(self, X):
-    ...         return np.tile(self.label_frequencies_, (X.shape[0], 1))
-    >>> Frequent().fit([[0], [1]], [[1, 0], [1, 1]]).predict([[2]])
-    array([[1, 1]])
-    """
+    """A classifier that scores each label. Subclasses supply `_fit` and `_scores`."""
 
     #: A label is predicted when its score reaches this.
     cut: Any = 0.5

@@ -1,6 +1,7 @@
 """Baselines: the prior, a random forest, ridge regression and SVMs."""
 
 from collections import Counter
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from mlrepro.models.parts.svm import RbfSVM
 MOST_DENSE_CELLS = 4_000_000
 
 
+@dataclass(eq=False, repr=False)
 class Prior(ProbabilityClassifier):
     """Ignore the features: each label's score is its frequency in training.
 
@@ -27,21 +29,9 @@ class Prior(ProbabilityClassifier):
     metric : str, optional
         Predict what is best for this key of `score_all`: one label set for every row or, for the
         macro G-mean, coin tosses. By default, predict the labels that half of the rows have.
-
-    Examples
-    --------
-    >>> from mlrepro import load_dataset
-    >>> from mlrepro.models import Prior
-    >>> data = load_dataset("yeast")
-    >>> model = Prior().fit(data.X[:200], data.Y[:200])
-    >>> model.predict(data.X[200:201])
-    array([[0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 0]])
     """
 
-    metric: str | None = None  # as in models that were saved before version 0.3.0
-
-    def __init__(self, metric: str | None = None) -> None:
-        self.metric = metric
+    metric: str | None = None
 
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
         if self.metric is None:
@@ -76,32 +66,14 @@ class Prior(ProbabilityClassifier):
         return labels.astype(np.int64)
 
 
+@dataclass(eq=False, repr=False)
 class Forest(ProbabilityClassifier):
-    """scikit-learn's random forest, whose trees predict all labels at once.
+    """scikit-learn's random forest, whose trees predict all labels at once."""
 
-    Examples
-    --------
-    >>> from mlrepro import load_dataset
-    >>> from mlrepro.models import Forest
-    >>> data = load_dataset("yeast")
-    >>> model = Forest(n_estimators=10, random_state=0).fit(data.X[:200], data.Y[:200])
-    >>> model.predict(data.X[200:]).shape
-    (2217, 14)
-    """
-
-    min_samples_leaf = 1  # as in models that were saved before version 0.3.0
-
-    def __init__(
-        self,
-        n_estimators: int = 100,
-        random_state: Any = None,
-        n_jobs: int | None = None,
-        min_samples_leaf: int = 1,
-    ) -> None:
-        self.min_samples_leaf = min_samples_leaf
-        self.n_estimators = n_estimators
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    n_estimators: int = 100
+    random_state: Any = None
+    n_jobs: int | None = None
+    min_samples_leaf: int = 1
 
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
         forest = RandomForestClassifier(criterion="gini", max_features="sqrt", **self.get_params())
@@ -112,18 +84,11 @@ class Forest(ProbabilityClassifier):
         return label_scores(self.forest_, X)
 
 
+@dataclass(eq=False, repr=False)
 class Ridge(DecisionClassifier):
-    """Ridge regression on the 0/1 labels: the plainest linear model. Raising `alpha` shrinks it.
+    """Ridge regression on the 0/1 labels: the plainest linear model. Raising `alpha` shrinks it."""
 
-    Examples
-    --------
-    >>> from mlrepro.models import Ridge
-    >>> Ridge(alpha=0.01).fit([[0], [1]], [[1, 0], [0, 1]]).predict([[0.9]])
-    array([[0, 1]])
-    """
-
-    def __init__(self, alpha: float = 1.0) -> None:
-        self.alpha = alpha
+    alpha: float = 1.0
 
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
         self._require("alpha")
@@ -134,20 +99,13 @@ class Ridge(DecisionClassifier):
         return self.regression_.predict(X).reshape(X.shape[0], -1)
 
 
+@dataclass(eq=False, repr=False)
 class SVM(DecisionClassifier):
-    """One RBF SVM for each label, as `Transformation("br", base=SVC(C=C))`, with one shared kernel.
-
-    Examples
-    --------
-    >>> from mlrepro.models import SVM
-    >>> SVM().fit([[0], [1]], [[1, 0], [0, 1]]).predict([[0.9]])
-    array([[0, 1]])
-    """
+    """One RBF SVM for each label, as `Transformation("br", base=SVC(C=C))`, on one kernel."""
 
     cut, ranks_constants_at_the_ends = 0.0, True
 
-    def __init__(self, C: float = 1.0) -> None:
-        self.C = C
+    C: float = 1.0
 
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
         self._require("C")

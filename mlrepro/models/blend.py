@@ -1,7 +1,8 @@
-"""The blend: our own method, which is in neither paper and needs no tuning."""
+"""The blend: our own method, which is in neither paper and makes its own choices."""
 
 import time
 from collections.abc import Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ MEMBERS = {"kernel": KernelMember, "trees": TreeMember, "linear": LinearMember}
 QUIET_SECONDS = 10
 
 
+@dataclass(eq=False, repr=False)
 class Blend(DecisionClassifier):
     """A weighted mean of kernel ridge regression, extra trees and CFDL, with a learnt cut.
 
@@ -51,28 +53,13 @@ class Blend(DecisionClassifier):
     at_least_one_ : bool
         Whether a row with no such score gets its best label. It does if 95% of the training rows
         have a label, unless `metric` counts wrong cells.
-
-    Examples
-    --------
-    >>> from mlrepro import Blend, load_dataset
-    >>> data = load_dataset("yeast")
-    >>> model = Blend().fit(data.X[:200], data.Y[:200])
-    >>> list(model.weights_), model.cut < 0.5
-    (['kernel', 'trees', 'linear'], True)
     """
 
-    def __init__(
-        self,
-        metric: str = "micro_f1",
-        *,
-        members: str | Sequence[str] = tuple(MEMBERS),
-        verbose: bool = True,
-        random_state: Any = 0,
-    ) -> None:
-        self.metric = metric
-        self.members = members
-        self.verbose = verbose
-        self.random_state = random_state
+    metric: str = "micro_f1"
+    _: KW_ONLY
+    members: str | Sequence[str] = tuple(MEMBERS)
+    verbose: bool = True
+    random_state: Any = 0
 
     @property
     def cut(self) -> float:  # type: ignore[override]

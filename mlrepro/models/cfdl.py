@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 from scipy.linalg import LinAlgWarning
@@ -19,6 +20,7 @@ from mlrepro.models.penalties import L1, Penalty
 NEAR_SINGULAR = 1e-2
 
 
+@dataclass(eq=False, repr=False)
 class CFDL(DecisionClassifier):
     """A sparse linear model in which features and other labels explain each label.
 
@@ -73,56 +75,22 @@ class CFDL(DecisionClassifier):
         The objective after each iteration of APG.
     n_iter_, n_admm_iter_ : int
         The iterations of APG, and those of ADMM before them.
-
-    Examples
-    --------
-    >>> from mlrepro import CFDL, load_dataset
-    >>> from mlrepro.models import Scaler
-    >>> data = load_dataset("yeast")
-    >>> X = Scaler("unit-rows").fit(data.X[:200]).transform(data.X)
-    >>> model = CFDL().fit(X[:200], data.Y[:200])
-    >>> model.feature_weights_.shape, model.label_weights_.shape
-    ((103, 14), (14, 14))
     """
 
-    # As in models that were saved before version 0.3.0.
-    twin_correlation: float = 1
+    lambda1: float = 1e3
+    lambda2: float = 1e3
+    lambda3: float = 1e2
+    lambda4: float = 1e3
+    sharing: float = 1.0
+    fit_intercept: bool = True
+    _: KW_ONLY
+    objective: str = "joint"
     penalty: Penalty | None = None
-    objective = "joint"
-
-    feature_weights_: np.ndarray
-    label_weights_: np.ndarray
-
-    def __init__(
-        self,
-        lambda1: float = 1e3,
-        lambda2: float = 1e3,
-        lambda3: float = 1e2,
-        lambda4: float = 1e3,
-        sharing: float = 1.0,
-        fit_intercept: bool = True,
-        *,
-        objective: str = "joint",
-        penalty: Penalty | None = None,
-        twin_correlation: float = 0.9,
-        solver: str = "scaled",
-        tol: float = 1e-4,
-        max_iter: int | None = None,
-        warm_start: bool = False,
-    ) -> None:
-        self.lambda1 = lambda1
-        self.lambda2 = lambda2
-        self.lambda3 = lambda3
-        self.lambda4 = lambda4
-        self.sharing = sharing
-        self.fit_intercept = fit_intercept
-        self.objective = objective
-        self.penalty = penalty
-        self.twin_correlation = twin_correlation
-        self.solver = solver
-        self.tol = tol
-        self.max_iter = max_iter
-        self.warm_start = warm_start
+    twin_correlation: float = 0.9
+    solver: str = "scaled"
+    tol: float = 1e-4
+    max_iter: int | None = None
+    warm_start: bool = False
 
     @property
     def is_lasso(self) -> bool:
@@ -161,7 +129,8 @@ class CFDL(DecisionClassifier):
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
         self.n_iter_ = len(self.objective_history_)
-        self.feature_weights_, self.label_weights_ = W[:d], W[d:]
+        self.feature_weights_: np.ndarray = W[:d]
+        self.label_weights_: np.ndarray = W[d:]
         self.coef_ = _solve_for_labels(self.feature_weights_, self.label_weights_)
         self.intercept_ = objective.mean[d:] - self.coef_ @ objective.mean[:d]
 
@@ -207,6 +176,9 @@ class CFDL(DecisionClassifier):
         check_is_fitted(self, "classes_")
         given = self.label_names_ if names is None else names
         return names_or_numbers(given, len(self.classes_), "y")
+
+
+CFDL.twin_correlation = 1  # for models that were saved before version 0.3.0, which lack it
 
 
 def _solve_for_labels(Wx: np.ndarray, Wy: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ more features than rows, and keeps those that matter given the others.
 from typing import Any
 
 import numpy as np
-from scipy import linalg, special
+from scipy import linalg, special, stats
 from sklearn.utils.extmath import row_norms
 
 from mlrepro.arrays import Matrix, dense
@@ -25,15 +25,6 @@ def supported_weights(model: Any, X: Matrix, Y: np.ndarray) -> tuple[np.ndarray,
     """A fitted CFDL's Wx and Wy, with zeros where its training rows `X` and `Y` prove nothing.
 
     About one in twenty of the weights that stay is expected to be there by chance.
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> from mlrepro.models import CFDL, supported_weights
-    >>> X = np.random.default_rng(0).normal(size=(200, 5))
-    >>> Y = X[:, :2] > 0
-    >>> np.argwhere(supported_weights(CFDL().fit(X, Y), X, Y)[0]).tolist()
-    [[0, 0], [1, 1]]
     """
     X = model._checked(X)
     once = np.unique(copy_groups(X), return_index=True)[1]  # a copy is no further evidence
@@ -48,9 +39,7 @@ def supported_weights(model: Any, X: Matrix, Y: np.ndarray) -> tuple[np.ndarray,
 
 def _discoveries(p_values: np.ndarray) -> np.ndarray:
     """Benjamini and Hochberg's rule."""
-    ordered = np.sort(p_values, axis=None)
-    passes = ordered <= FALSE_SHARE * np.arange(1, ordered.size + 1) / ordered.size
-    return p_values <= ordered[passes].max(initial=-1)
+    return stats.false_discovery_control(p_values, axis=None).reshape(p_values.shape) <= FALSE_SHARE
 
 
 def _p_values(Z: Matrix, spread: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.ndarray:

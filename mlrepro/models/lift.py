@@ -1,6 +1,7 @@
 """LIFT (Zhang and Wu 2015)."""
 
 import math
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ class LabelModel(NamedTuple):
     intercept: float
 
 
+@dataclass(eq=False, repr=False)
 class LIFT(ProbabilityClassifier):
     """Describe a row, for each label, by its distances to that label's cluster centres.
 
@@ -43,24 +45,12 @@ class LIFT(ProbabilityClassifier):
     ----------
     label_models_ : dict of int to LabelModel
         The model of each label that is not constant.
-
-    Examples
-    --------
-    >>> from mlrepro import LIFT, load_dataset
-    >>> from mlrepro.models import Scaler
-    >>> data = load_dataset("yeast")
-    >>> X = Scaler("min-max").fit(data.X[:200]).transform(data.X)
-    >>> model = LIFT(ratio=0.1, random_state=0).fit(X[:200], data.Y[:200])
-    >>> model.predict(X[200:]).shape
-    (2217, 14)
     """
 
-    def __init__(
-        self, ratio: float = 0.1, random_state: Any = None, *, n_jobs: int | None = None
-    ) -> None:
-        self.ratio = ratio
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    ratio: float = 0.1
+    random_state: Any = None
+    _: KW_ONLY
+    n_jobs: int | None = None
 
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
         self._require("ratio")

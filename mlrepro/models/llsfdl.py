@@ -1,6 +1,7 @@
 """LLSF-DL (Huang, Li, Huang and Wu 2016), step for step as its authors' code runs it."""
 
 from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, eigsh
@@ -19,6 +20,7 @@ from mlrepro.models.parts.sharing import once
 FEEDBACK_ROUNDS = 3
 
 
+@dataclass(eq=False, repr=False)
 class LLSFDL(DecisionClassifier):
     """Sparse stacking: a first model guesses the labels, and a second refines them.
 
@@ -46,34 +48,15 @@ class LLSFDL(DecisionClassifier):
         Wy.
     n_iter_ : int
         Iterations of the second model.
-
-    Examples
-    --------
-    >>> from mlrepro import LLSFDL, load_dataset
-    >>> from mlrepro.models import Scaler
-    >>> data = load_dataset("yeast")
-    >>> X = Scaler("unit-rows-filled").fit(data.X[:200]).transform(data.X)
-    >>> model = LLSFDL().fit(X[:200], data.Y[:200])
-    >>> model.predict(X[200:]).shape
-    (2217, 14)
     """
 
-    def __init__(
-        self,
-        alpha: float = 4.0**-1,
-        beta: float = 4.0**-2,
-        gamma: float = 4.0**-1,
-        rho: float = 0.1,
-        *,
-        max_iter: int = 100,
-        tol: float = 1e-3,
-    ) -> None:
-        self.alpha = alpha
-        self.beta = beta
-        self.gamma = gamma
-        self.rho = rho
-        self.max_iter = max_iter
-        self.tol = tol
+    alpha: float = 4.0**-1
+    beta: float = 4.0**-2
+    gamma: float = 4.0**-1
+    rho: float = 0.1
+    _: KW_ONLY
+    max_iter: int = 100
+    tol: float = 1e-3
 
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
         self._require("alpha", "beta", "gamma", "tol")

@@ -1,6 +1,7 @@
 """ML-BTC, a binary tree of classifiers (Law and Ghosh 2022)."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any
 
@@ -31,6 +32,7 @@ from mlrepro.models.tree_node import (
 )
 
 
+@dataclass(eq=False, repr=False)
 class MLBTC(ProbabilityClassifier):
     """Split the rows by their label sets, and let classifiers route new rows to the leaves.
 
@@ -83,63 +85,28 @@ class MLBTC(ProbabilityClassifier):
     entropy_threshold_, size_threshold_ : float
         Hₜ and Cₜ.
     depth_, n_leaves_ : int
-
-    Examples
-    --------
-    >>> from mlrepro import MLBTC, load_dataset
-    >>> from mlrepro.models import Scaler
-    >>> data = load_dataset("yeast")
-    >>> X = Scaler("min-max").fit(data.X[:200]).transform(data.X)
-    >>> model = MLBTC(size_fraction=0.5).fit(X[:200], data.Y[:200])
-    >>> model.depth_, model.n_leaves_
-    (2, 3)
-    >>> model.predict(X[200:]).shape
-    (2217, 14)
     """
 
     seeds_its_parts = True  # each node's classifier gets a seed of its own
-    # As in models that were saved before version 0.3.0.
-    router_C: float = 1.0
-    routing = "hard"
 
-    def __init__(
-        self,
-        variant: str = "paper",
-        *,
-        entropy_fraction: float = 0.1,
-        size_fraction: float = 0.1,
-        imbalance_ratio: float | None = None,
-        min_svm_rows: int = 50,
-        router_C: float = 1.0,
-        router_k: int = 1,
-        leaf_k: int = 10,
-        svm_router: Any = None,
-        knn_router: Any = None,
-        small_leaf: Any = None,
-        low_entropy_leaf: Any = None,
-        split: str | Callable[..., Any] = "farthest",
-        routing: str = "hard",
-        kernel_memory_mb: float | None = None,
-        random_state: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.variant = variant
-        self.entropy_fraction = entropy_fraction
-        self.size_fraction = size_fraction
-        self.imbalance_ratio = imbalance_ratio
-        self.min_svm_rows = min_svm_rows
-        self.router_C = router_C
-        self.router_k = router_k
-        self.leaf_k = leaf_k
-        self.svm_router = svm_router
-        self.knn_router = knn_router
-        self.small_leaf = small_leaf
-        self.low_entropy_leaf = low_entropy_leaf
-        self.split = split
-        self.routing = routing
-        self.kernel_memory_mb = kernel_memory_mb
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    variant: str = "paper"
+    _: KW_ONLY
+    entropy_fraction: float = 0.1
+    size_fraction: float = 0.1
+    imbalance_ratio: float | None = None
+    min_svm_rows: int = 50
+    router_C: float = 1.0
+    router_k: int = 1
+    leaf_k: int = 10
+    svm_router: Any = None
+    knn_router: Any = None
+    small_leaf: Any = None
+    low_entropy_leaf: Any = None
+    split: str | Callable[..., Any] = "farthest"
+    routing: str = "hard"
+    kernel_memory_mb: float | None = None
+    random_state: Any = None
+    n_jobs: int | None = None
 
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
         self._require_choice("variant", ("paper", "blog"))

@@ -1,5 +1,7 @@
 """ML-kNN (Zhang and Zhou 2007)."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from mlrepro.arrays import Matrix
@@ -8,6 +10,7 @@ from mlrepro.models.base import ProbabilityClassifier
 from mlrepro.models.parts.neighbours import NeighbourIndex
 
 
+@dataclass(eq=False, repr=False)
 class MLkNN(ProbabilityClassifier):
     """Bayes' rule on how many of a row's k neighbours carry each label.
 
@@ -25,21 +28,10 @@ class MLkNN(ProbabilityClassifier):
         The probability of each label.
     posterior_ : array of shape (k + 1, q)
         The probability of each label, given that t neighbours carry it.
-
-    Examples
-    --------
-    >>> from mlrepro import MLkNN, load_dataset
-    >>> from mlrepro.models import Scaler
-    >>> data = load_dataset("yeast")
-    >>> X = Scaler("min-max").fit(data.X[:200]).transform(data.X)
-    >>> model = MLkNN(k=5).fit(X[:200], data.Y[:200])
-    >>> model.predict(X[200:201])
-    array([[0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 0]])
     """
 
-    def __init__(self, k: int = 10, s: float = 1.0) -> None:
-        self.k = k
-        self.s = s
+    k: int = 10
+    s: float = 1.0
 
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
         self._require("k", least=1, whole=True)

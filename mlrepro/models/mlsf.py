@@ -1,6 +1,7 @@
 """MLSF (Sun, Kudo and Kimura 2016)."""
 
 import math
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any
 
@@ -32,6 +33,7 @@ ADMM_ITERATIONS = 100
 FEW_FEATURES = 1000
 
 
+@dataclass(eq=False, repr=False)
 class MLSF(DecisionClassifier):
     """Group the labels, select features for each group, and run a chain of SVMs within it.
 
@@ -53,32 +55,15 @@ class MLSF(DecisionClassifier):
         The labels of each group, in the order of its chain.
     selected_features_ : list of arrays
         The features of each group: all of them where the Lasso selects none.
-
-    Examples
-    --------
-    >>> from mlrepro import MLSF, load_dataset
-    >>> from mlrepro.models import Scaler
-    >>> data = load_dataset("yeast")
-    >>> X = Scaler("min-max").fit(data.X[:200]).transform(data.X)
-    >>> model = MLSF(n_meta_labels=2, random_state=0).fit(X[:200], data.Y[:200])
-    >>> model.predict(X[200:]).shape
-    (2217, 14)
     """
 
     cut = 0.0
 
-    def __init__(
-        self,
-        n_meta_labels: int | None = None,
-        gamma: float = 0.01,
-        random_state: Any = None,
-        *,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_meta_labels = n_meta_labels
-        self.gamma = gamma
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    n_meta_labels: int | None = None
+    gamma: float = 0.01
+    random_state: Any = None
+    _: KW_ONLY
+    n_jobs: int | None = None
 
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
         self._require("gamma")

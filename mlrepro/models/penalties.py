@@ -24,15 +24,7 @@ class Penalty(Protocol):
 
 
 class L1:
-    """The paper's penalty, the sum of the weights' sizes. It is a `Penalty`.
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> from mlrepro.models import L1
-    >>> L1().prox(np.array([[3.0, -0.5]]), step=1)
-    array([[2., 0.]])
-    """
+    """The paper's penalty, the sum of the weights' sizes. It is a `Penalty`."""
 
     by_row = True
 

@@ -1,5 +1,6 @@
 """Feature scalers that take dense or sparse input and keep mostly-zero data sparse if they can."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -22,6 +23,7 @@ from mlrepro.models.parts.matrices import (
 SCALINGS = ("none", "min-max", "z-score", "unit-rows", "unit-rows-filled")
 
 
+@dataclass(eq=False, repr=False)
 class Scaler(TransformerMixin, SparseEstimator):
     """Scale features in one of the ways that the studies use.
 
@@ -33,16 +35,9 @@ class Scaler(TransformerMixin, SparseEstimator):
         at most 1 stay as they are, and the others, such as a year, get a range of 1.
         "unit-rows-filled" also makes an empty row uniform, as LLSF's authors do by adding machine
         epsilon.
-
-    Examples
-    --------
-    >>> from mlrepro.models import Scaler
-    >>> Scaler("min-max").fit([[0], [10]]).transform([[5]])
-    array([[0.5]])
     """
 
-    def __init__(self, kind: str = "min-max") -> None:
-        self.kind = kind
+    kind: str = "min-max"
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn each column's shift and spread."""

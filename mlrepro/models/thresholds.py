@@ -1,6 +1,7 @@
 """Turning any estimator's scores into label sets."""
 
 from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
 from itertools import chain, product
 from typing import Any, Self
 
@@ -100,6 +101,7 @@ def labels_from(
     return predicted.astype(np.int64)
 
 
+@dataclass(eq=False, repr=False)
 class Thresholded(MultiLabelClassifier):
     """Predict the labels whose score, from another estimator, reaches a threshold.
 
@@ -127,38 +129,16 @@ class Thresholded(MultiLabelClassifier):
     estimator_ : the fitted estimator
     threshold_ : float, or array of shape (q,) for "per-label"
         The threshold in use, which `cut` gives too.
-
-    Examples
-    --------
-    >>> from mlrepro import MLkNN, Thresholded, load_dataset
-    >>> from mlrepro.models import Scaler
-    >>> data = load_dataset("yeast")
-    >>> X = Scaler("min-max").fit(data.X[:200]).transform(data.X)
-    >>> model = Thresholded(MLkNN(), "cardinality").fit(X[:200], data.Y[:200])
-    >>> round(model.cut, 2)
-    0.34
     """
 
-    copies_together = False  # as in models that were saved before version 0.3.0
-
-    def __init__(
-        self,
-        estimator: Any,
-        threshold: float | str = "cardinality",
-        *,
-        metric: str = "micro_f1",
-        cv: int | None = 3,
-        at_least_one: bool = False,
-        copies_together: bool = True,
-        random_state: Any = 0,
-    ) -> None:
-        self.estimator = estimator
-        self.threshold = threshold
-        self.metric = metric
-        self.cv = cv
-        self.at_least_one = at_least_one
-        self.copies_together = copies_together
-        self.random_state = random_state
+    estimator: Any
+    threshold: float | str = "cardinality"
+    _: KW_ONLY
+    metric: str = "micro_f1"
+    cv: int | None = 3
+    at_least_one: bool = False
+    copies_together: bool = True
+    random_state: Any = 0
 
     @property
     def cut(self) -> Any:  # type: ignore[override]
@@ -236,3 +216,6 @@ class Thresholded(MultiLabelClassifier):
         """The predicted labels, as a dense n×q array of 0 and 1."""
         scores = self._label_scores(X)
         return labels_from(scores, self.threshold_, self.label_frequencies_, self.at_least_one)
+
+
+Thresholded.copies_together = False  # for models that were saved before version 0.3.0

@@ -1,6 +1,7 @@
 """scikit-multilearn's problem transformations, which build on any ordinary classifier."""
 
 import warnings
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from mlrepro.models.base import MultiLabelClassifier
 CHAINS = 10
 
 
+@dataclass(eq=False, repr=False)
 class Transformation(MultiLabelClassifier):
     """A multi-label problem, turned into problems that an ordinary classifier can learn.
 
@@ -35,29 +37,13 @@ class Transformation(MultiLabelClassifier):
         scores a label by the best set with it, minus the best set without it.
     C : float
         The C of the default base. Raising it lets the weights grow.
-
-    Examples
-    --------
-    >>> from mlrepro import load_dataset
-    >>> from mlrepro.models import Scaler, Transformation
-    >>> data = load_dataset("yeast")
-    >>> X = Scaler("min-max").fit(data.X[:200]).transform(data.X)
-    >>> model = Transformation("br").fit(X[:200], data.Y[:200])
-    >>> model.predict(X[200:]).shape
-    (2217, 14)
     """
 
-    # As in models that were saved before version 0.3.0.
+    kind: str = "br"
+    random_state: Any = None
+    _: KW_ONLY
     base: Any = None
-    C = 1.0
-
-    def __init__(
-        self, kind: str = "br", random_state: Any = None, *, base: Any = None, C: float = 1.0
-    ) -> None:
-        self.kind = kind
-        self.random_state = random_state
-        self.base = base
-        self.C = C
+    C: float = 1.0
 
     def _has_probabilities(self) -> bool:
         return self.base is None or hasattr(self.base, "predict_proba")

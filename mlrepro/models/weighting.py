@@ -30,12 +30,6 @@ class FeatureWeighting(TransformerMixin, SparseEstimator):
     A dense column becomes the z-score of its ranks. Data that is mostly zeros is treated as TF-IDF
     treats words, but more gently: a cell becomes √(its value ÷ the column's mean nonzero size ×
     the column's inverse document frequency). Either way, a row's length is about 1.
-
-    Examples
-    --------
-    >>> from mlrepro.models import FeatureWeighting
-    >>> FeatureWeighting().fit_transform([[1], [2], [1000]]).round(2).tolist()
-    [[-1.22], [0.0], [1.22]]
     """
 
     offset_ = np.zeros(1)  # as in models that were saved before version 0.3.0

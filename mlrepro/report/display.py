@@ -1,24 +1,4 @@
-"""What a notebook shows: sentences, checked claims, tables and figures.
-
-Examples
---------
-Outside a notebook, each function prints what it would have sent to the page.
-
->>> import pandas as pd
->>> from mlrepro.report.display import claim, record, say, show, show_table
->>> from mlrepro.report.style import panels
->>> say("**Two** labels.")
-{'text/markdown': '**Two** labels.', ...}
->>> claim(0.2 > 0.3, "Ours is higher.")
-Traceback (most recent call last):
-AssertionError: This claim no longer holds: Ours is higher.
->>> show_table(pd.DataFrame({"F1": [0.12345]}))
-{'text/html': '...<td>0.123</td>...}
->>> record(pd.DataFrame({"split": [0]}), "One row.")
-{'text/markdown': 'One row.', ...}
->>> show(panels()[0], "empty", "Empty axes")
-{'image/png': ..., 'text/plain': 'Empty axes'}
-"""
+"""What a notebook shows: sentences, checked claims, tables and figures."""
 
 import base64
 import html
@@ -31,15 +11,15 @@ from matplotlib.figure import Figure
 
 from mlrepro.report.style import as_png
 from mlrepro.report.text import NOT_COMPUTED, OUTCOMES, OWN_SETTING, format_cell
+from mlrepro.wording import tidy_numbers
 
-__all__ = ["claim", "record", "say", "show", "show_table"]
-
+TEXT = "text/markdown", "text/plain"
 SCRAP = "application/scrapbook.scrap.{}+json"
 
 
 def say(text: str) -> None:
     """Show Markdown, such as a sentence built from results."""
-    display({"text/markdown": text, "text/plain": text}, raw=True)
+    display(dict.fromkeys(TEXT, tidy_numbers(text)), raw=True)
 
 
 def claim(holds: Any, text: str) -> None:
@@ -62,7 +42,7 @@ def record(rows: pd.DataFrame, text: str) -> None:
         SCRAP.format(encoder): {"name": name, "data": data, "encoder": encoder, "version": 1}
         for name, data, encoder in (("rows", records, "json"), ("outcome", outcome, "text"))
     }
-    display({"text/markdown": text, "text/plain": text} | scraps, raw=True)
+    display(dict.fromkeys(TEXT, tidy_numbers(text)) | scraps, raw=True)
 
 
 def show(figure: Figure, name: str, description: str) -> None:

@@ -1,6 +1,6 @@
 """The figures of an evaluation. Names from the user's file are drawn as they are, never as math."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from mlrepro.datasets import Dataset
-from mlrepro.metrics import METRICS, ratio
+from mlrepro.metrics import Metric, ratio
 from mlrepro.report.style import BLUE, GREY, INK, panels, styled
 from mlrepro.report.text import capitalised, shortened
 
@@ -50,7 +50,7 @@ def plot_labels(data: Dataset) -> Figure:
 
 @styled()
 def plot_scores(
-    results: pd.DataFrame, metrics: Sequence[str], titles: Mapping[str, str], baseline: str
+    results: pd.DataFrame, metrics: Mapping[str, Metric], titles: Mapping[str, str], baseline: str
 ) -> Figure:
     """For six metrics on one set: each split's score as a dot, and their mean as a bar."""
     figure, grid = panels(2, 3, (11, 1.6 + 0.6 * len(titles)), sharey=True)
@@ -65,8 +65,8 @@ def plot_scores(
         low, high = axes.get_xlim()
         axes.set_xlim(low - 0.005, high + 0.005)  # so that a trifle does not fill the panel
         axes.locator_params(axis="x", nbins=5)
-        direction = " (lower is better)" if METRICS[key].lower_is_better else ""
-        axes.set_title(capitalised(METRICS[key].title) + direction)
+        direction = " (lower is better)" if metrics[key].lower_is_better else ""
+        axes.set_title(capitalised(metrics[key].title) + direction)
     grid[0].set_yticks(range(len(titles)), [shortened(title) for title in titles.values()])
     grid[0].set_ylim(len(titles) - 0.5, -0.5)
     return figure

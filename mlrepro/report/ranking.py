@@ -11,8 +11,6 @@ import pandas as pd
 from mlrepro import stats
 from mlrepro.report.text import listed
 
-__all__ = ["Ranking"]
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Ranking:
@@ -26,14 +24,6 @@ class Ranking:
         The other methods.
     control : str
         The method that Bonferroni–Dunn tests the others against.
-
-    Examples
-    --------
-    >>> import pandas as pd
-    >>> from mlrepro.report.ranking import Ranking
-    >>> scores = pd.DataFrame({"a": [0.9, 0.8, 0.7], "b": [0.6, 0.7, 0.8], "c": [0.1, 0.2, 0.3]})
-    >>> Ranking.of(scores, higher_is_better=True).mean_ranks.index.tolist()
-    ['a', 'b', 'c']
     """
 
     scores: pd.DataFrame

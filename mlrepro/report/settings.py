@@ -1,7 +1,6 @@
 """A notebook's settings: which are allowed, and for which its claims were made."""
 
 from collections.abc import Collection, Mapping
-from functools import partial
 from math import inf
 from numbers import Integral, Real
 from typing import Any
@@ -9,26 +8,11 @@ from typing import Any
 from IPython import get_ipython
 
 from mlrepro.report import display
-
-__all__ = ["Settings", "require"]
-
-
-def without_traceback(error: Exception) -> Exception:
-    """The same error, of which Jupyter will show the message alone."""
-    vars(error)["_render_traceback_"] = partial(list, [f"{type(error).__name__}: {error}"])
-    return error
+from mlrepro.wording import without_traceback
 
 
 def require(holds: Any, sentence: str) -> None:
-    """Stop the notebook with one sentence, unless `holds`.
-
-    Examples
-    --------
-    >>> from mlrepro.report.settings import require
-    >>> require(3 < 2, "Choose fewer folds.")
-    Traceback (most recent call last):
-    ValueError: Choose fewer folds.
-    """
+    """Stop the notebook with one sentence, unless `holds`."""
     if not holds:
         raise without_traceback(ValueError(sentence))
 
@@ -42,17 +26,6 @@ class Settings:
         The notebook's `globals()`.
     **published
         The published value of each variable that a reader may change.
-
-    Examples
-    --------
-    >>> from mlrepro.report.settings import Settings
-    >>> depth = 7
-    >>> settings = Settings(globals(), depth=5)
-    >>> settings.check_numbers("depth", least=1, whole=True)
-    >>> settings.changed
-    {'depth': 7}
-    >>> settings.claim(depth < 6, "The tree is shallow.")
-    {'text/markdown': '> **Note.** With your settings (`depth = 7`), ...}
     """
 
     def __init__(self, variables: Mapping[str, Any], /, **published: Any) -> None:
@@ -64,17 +37,19 @@ class Settings:
         now = {name: self._variables[name] for name in self._published}
         return {name: value for name, value in now.items() if value != self._published[name]}
 
-    def claim(self, holds: Any, text: str) -> None:
+    def claim(self, holds: Any, text: str, measured: str = "") -> None:
         """Show a sentence if it `holds`. If not, a batch run of the published settings fails.
 
         A reader who has changed a setting, or is running cells by hand, gets a note instead.
+        What was `measured` is true either way, so it comes first and stays outside the note.
         """
         if holds or not (self.changed or _is_run_by_hand()):
-            return display.claim(holds, text)
+            return display.claim(holds, f"{measured} {text}".lstrip())
         yours = ", ".join(f"`{name} = {value!r}`" for name, value in self.changed.items())
         when = f"With your settings ({yours})" if yours else "In this run"
         quoted = text.replace("\n", "\n> ")
-        display.say(f"> **Note.** {when}, the following does **not** hold:\n>\n> {quoted}")
+        note = f"> **Note.** {when}, this conclusion does **not** hold:\n>\n> {quoted}"
+        display.say(f"{measured}\n\n{note}".lstrip())
 
     def check_choice(self, name: str, choices: Collection[Any]) -> None:
         """Stop with a sentence unless the variable is one of `choices`."""

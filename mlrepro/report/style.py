@@ -1,15 +1,4 @@
-"""One look for every figure, in colours that colour-blind readers can tell apart.
-
-Examples
---------
->>> from mlrepro.report.style import as_png, legend_above, panels, use_style
->>> use_style()
->>> figure, axes = panels(1, 2)
->>> _ = axes[0].plot([0, 1], label="a line")
->>> legend_above(figure)
->>> as_png(figure)[1:4]
-b'PNG'
-"""
+"""One look for every figure, in colours that colour-blind readers can tell apart."""
 
 import io
 from collections.abc import Iterator
@@ -21,8 +10,6 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 from matplotlib.rcsetup import cycler
-
-__all__ = ["as_png", "legend_above", "panels", "use_style"]
 
 # Okabe and Ito's palette.
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"

@@ -1,14 +1,8 @@
 from . import tables as tables, verdicts as verdicts
-from .operating_points import (
-    at_the_papers_count as at_the_papers_count,
-    curve_figure as curve_figure,
-    curves_by_cut as curves_by_cut,
-)
 from .published import (
     BLOG_COLUMNS as BLOG_COLUMNS,
     VARIANT_OF as VARIANT_OF,
     best_of_28 as best_of_28,
-    bibtex_networks as bibtex_networks,
     published_by as published_by,
     published_mlbtc as published_mlbtc,
 )
@@ -22,6 +16,7 @@ from .studies import (
     MISREAD as MISREAD,
     PARAMETER_SETS as PARAMETER_SETS,
     SMALL_STANDARD_SETS as SMALL_STANDARD_SETS,
+    STANDARD_SETS as STANDARD_SETS,
     STOPPING as STOPPING,
     UNSAID_SETTINGS as UNSAID_SETTINGS,
 )
@@ -32,4 +27,3 @@ from .tables import (
     rows_of as rows_of,
     with_setting as with_setting,
 )
-from .verdict_plot import verdict_figure as verdict_figure

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from mlrepro.datasets import DatasetUnavailable, catalogue
-from mlrepro.experiments.evaluation import Plan, carry_out
+from mlrepro.experiments.evaluation import carry_out
 from mlrepro.experiments.inputs import (
     BASELINE,
     benchmark_input,
@@ -21,8 +21,10 @@ from mlrepro.experiments.splits import SEED
 from mlrepro.models import Blend
 from mlrepro.reproduction import store
 from mlrepro.reproduction.studies import COMPARISONS, STUDIES
+from mlrepro.wording import with_plain_errors
 
 
+@with_plain_errors
 def compare_with_study(
     study: str,
     methods: Any = (),
@@ -50,13 +52,6 @@ def compare_with_study(
         What tables and reports open with. It changes no fit.
 
     The other parameters are those of `evaluate`.
-
-    Examples
-    --------
-    >>> from mlrepro import compare_with_study
-    >>> found = compare_with_study("wide", {"copy": "ridge"}, datasets="yeast", verbose=False)
-    >>> found.table("micro_f1")[["copy", "ridge"]].round(3).nunique(axis=1).tolist()
-    [1]
     """
     if study not in COMPARISONS:
         raise ValueError(f"A method can join one of {', '.join(COMPARISONS)}; not {study!r}.")
@@ -94,13 +89,7 @@ def compare_with_study(
     for name, split in places if data else ():
         splits[name].append(chosen.protocol.split(Job(name, "", split), data[name]))
     notes = ["The times of the stored rows are from another machine."] * bool(new)
-    plan = Plan(
-        Request(inputs, new | rivals, terms.tune, metric, SEED, []),
-        chosen.protocol.tasks(fits, data, own),
-        before,
-        next(iter(data.values()), None),
-        splits,
-        f"the splits and terms of the study {study}",
-        notes,
-    )
-    return carry_out(plan, [], n_jobs, scheduler, out, overwrite, resume, verbose)
+    first, protocol = next(iter(data.values()), None), f"the splits and terms of the study {study}"
+    request = Request(inputs, new | rivals, terms.tune, metric, SEED, [], first, splits, protocol)
+    where = (n_jobs, scheduler, out, overwrite, resume, verbose)
+    return carry_out(request, chosen.protocol.tasks(fits, data, own), before, notes, where)

@@ -54,8 +54,8 @@ class Protocol:
 
     def __call__(self, job: Job, data: Dataset) -> Result:
         """Compute one job here and now."""
-        procedure, *arguments = self.tasks([job], {job.dataset: data})[job]
-        return procedure(*arguments)
+        procedure, _, split, seed = self.tasks([job], {job.dataset: data})[job]
+        return procedure(data, split, seed)
 
     def tasks(
         self, jobs: list[Job], data: dict[str, Dataset], methods: Mapping[str, Method] = METHODS
@@ -64,15 +64,8 @@ class Protocol:
         used: dict[str, Any] = {job.method: methods.get(job.method) for job in jobs}
         kinds = {job: (job.method, self.setting(job, used[job.method])) for job in jobs}
         procedures = {kind: self.procedure(used[kind[0]], kind[1]) for kind in {*kinds.values()}}
-        return {
-            job: Task(
-                procedures[kinds[job]],
-                data[job.dataset],
-                self.split(job, data[job.dataset]),
-                job.seed,
-            )
-            for job in jobs
-        }
+        rows = {job: (data[job.dataset], self.split(job, data[job.dataset])) for job in jobs}
+        return {job: Task(procedures[kinds[job]], *rows[job], job.seed) for job in jobs}
 
 
 def _procedure(method: Method, setting: dict[str, Any], **parts: Any) -> Procedure:

@@ -4,8 +4,6 @@ import pandas as pd
 
 from mlrepro.resources import DATA
 
-__all__ = ["best_of_28", "published_by", "published_mlbtc"]
-
 #: The blog defines its columns, so this reading of them is certain.
 BLOG_COLUMNS = {
     "HL": "hamming_loss",
@@ -29,42 +27,15 @@ VARIANT_OF = {"paper": "mlbtc", "blog": "mlbtc-blog"}
 
 
 def published_mlbtc() -> pd.DataFrame:
-    """The figures of Law and Ghosh (2022) and of the blog, indexed by data set and source.
-
-    Examples
-    --------
-    >>> from mlrepro.reproduction.published import published_mlbtc
-    >>> published_mlbtc().loc["yeast", "HL"].to_dict()
-    {'paper': 0.2342, 'blog': 0.2098}
-    """
+    """The figures of Law and Ghosh (2022) and of the blog, indexed by data set and source."""
     return pd.read_csv(DATA / "published" / "mlbtc.csv", index_col=["dataset", "source"])
 
 
 def published_by(source: str) -> pd.DataFrame:
-    """The table of "paper" or of "blog", indexed by data set.
-
-    Examples
-    --------
-    >>> from mlrepro.reproduction.published import published_by
-    >>> list(published_by("paper"))
-    ['HL', 'SA', 'MacF1', 'MicF1', 'FM', 'Acc', 'GM']
-    """
+    """The table of "paper" or of "blog", indexed by data set."""
     return published_mlbtc().xs(source, level="source")
 
 
 def best_of_28() -> pd.DataFrame:
-    """The best of 28 methods in each cell (Bogatinovski et al. 2022), under another protocol.
-
-    Examples
-    --------
-    >>> from mlrepro.reproduction.published import best_of_28
-    >>> "yeast" in best_of_28().index
-    True
-    """
+    """The best of 28 methods in each cell (Bogatinovski et al. 2022), under another protocol."""
     return pd.read_csv(DATA / "published" / "best-of-28.csv", index_col="dataset")
-
-
-def bibtex_networks() -> pd.Series:
-    """The example F1 that was published for three neural methods on bibtex's standard split."""
-    path = DATA / "published" / "bibtex-networks.csv"
-    return pd.read_csv(path, index_col="method")["example_f1"]

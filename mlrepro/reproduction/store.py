@@ -23,8 +23,6 @@ from mlrepro.files import write_atomically
 from mlrepro.metrics import METRICS, Counts
 from mlrepro.resources import DATA
 
-__all__ = ["load_counts", "load_results"]
-
 FORMAT_VERSION = 1
 STORED = DATA / "results"
 
@@ -35,14 +33,7 @@ def jobs_of(table: pd.DataFrame) -> list[Job]:
 
 
 def load_results(study: str, folder: Path | None = None) -> pd.DataFrame:
-    """A study's rows: by default, those stored with the project.
-
-    Examples
-    --------
-    >>> from mlrepro.reproduction.store import load_results
-    >>> load_results("mlbtc")["method"].unique().tolist()
-    ['mlbtc', 'mlbtc-blog']
-    """
+    """A study's rows: by default, those stored with the project."""
     folder = folder or STORED
     notes, path = folder / f"{study}.json", folder / f"{study}.csv"
     with _damage_to(notes):
@@ -80,14 +71,7 @@ class StoredCounts(Counts):
 
 
 def load_counts(study: str, folder: Path | None = None) -> dict[Job, StoredCounts]:
-    """The tp, fp and fn of each test row and each label, for every fit of a study.
-
-    Examples
-    --------
-    >>> from mlrepro.reproduction.store import load_counts
-    >>> load_counts("mlbtc")["flags", "mlbtc", 0, ""].by_label.shape
-    (3, 7)
-    """
+    """The tp, fp and fn of each test row and each label, for every fit of a study."""
     arrays: dict[Job, dict[str, np.ndarray]] = {}
     path = (folder or STORED) / f"{study}-counts.npz"
     with _damage_to(path), path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import chain, product
 from math import inf
 from typing import Any, NamedTuple
 
@@ -69,10 +69,7 @@ CFDL_SETS = ("emotions", "yeast", "genbase", "medical", "enron", "arts")
 LEADERBOARD_SETS = (*PARAMETER_SETS, "medical", "genbase")
 VARIANTS = ("mlbtc", "mlbtc-blog")
 CFDL_METHODS = ("cfdl", "mlknn", "lift", "mlsf", "llsf-dl")
-LEADERBOARD_METHODS = (
-    *(*VARIANTS, *CFDL_METHODS),
-    *("br", "cc", "lp", "rakel", "forest", "prior"),
-)
+LEADERBOARD_METHODS = (*VARIANTS, *CFDL_METHODS, "br", "cc", "lp", "rakel", "forest", "prior")
 MATCHED = {"threshold": "cardinality"}
 
 SMALL_STANDARD_SETS = (
@@ -112,10 +109,9 @@ ABLATIONS: dict[str, Setting] = {
     "no tree: one MLP": {"entropy_fraction": 2},
 }
 
-QUICK_AND_WIDE = ("cfdl", "mlknn", "ridge", "svm", "prior")
+_TREE_SETTINGS = [*THRESHOLD_SETTINGS, *UNSAID_SETTINGS, *SINGLE_SETTINGS, *ABLATIONS.values()]
 
-FLAT = {"routing": "flat"}
-SWEEP = {"search": "sweep"}
+FLAT, SWEEP, TOGETHER = {"routing": "flat"}, {"search": "sweep"}, {"duplicates": "together"}
 SPARSITY_PATH = _combinations(idea=["sparsity"], lambda3=(10, 30, 100, 300, 1e3, 3e3, 1e4))
 
 STOPPING: dict[str, Setting] = {
@@ -148,19 +144,28 @@ def _sensitivity_settings() -> Iterable[Setting]:
     yield from (sensitivity_setting("fit", "unit-rows", sharing=v) for v in SHARING_WEIGHTS)
 
 
+def _first_of(*datasets: str, where: Callable[[Job], Any] = bool) -> Callable[[Job], bool]:
+    return lambda job: job.split == 0 and job.dataset in (*datasets, "yeast") and bool(where(job))
+
+
+def _on_folds(name: str, *jobs: list[Job], quick: Any = bool, counts: bool = False) -> Study:
+    is_quick = _first_of("flags", where=quick)
+    return Study(name, protocols.cross_validation, list(chain(*jobs)), is_quick, counts)
+
+
+def _on_holdouts(name: str, *jobs: list[Job], quick: Sequence[str] = ("emotions",)) -> Study:
+    return Study(name, protocols.holdout, list(chain(*jobs)), _first_of(*quick))
+
+
+def _on_every_set(name: str, protocol: protocols.Protocol, methods: Iterable[str]) -> Study:
+    jobs = (_jobs([set_], methods, wide.fold_count(n)) for set_, n in catalogue()["rows"].items())
+    is_quick = _first_of("flags", where=lambda job: job.method in ("cfdl", "mlknn", "ridge", "svm"))
+    return Study(name, protocol, list(chain(*jobs)), is_quick)
+
+
 def cfdl_study(search: str = "sweep") -> Study:
     """The CFDL paper's comparison, tuned by one sweep or over the whole grids."""
-    return Study(
-        "cfdl",
-        protocols.holdout,
-        _jobs(CFDL_SETS, CFDL_METHODS, N_HOLDOUTS, [{"search": search}]),
-        lambda job: job.dataset in ("emotions", "yeast") and job.split == 0,
-    )
-
-
-def _wide_jobs(methods: Iterable[str]) -> list[Job]:
-    sizes = catalogue()["rows"].items()
-    return [job for name, rows in sizes for job in _jobs([name], methods, wide.fold_count(rows))]
+    return _on_holdouts("cfdl", _jobs(CFDL_SETS, CFDL_METHODS, N_HOLDOUTS, [{"search": search}]))
 
 
 def _standard_jobs() -> list[Job]:
@@ -175,139 +180,91 @@ def _standard_jobs() -> list[Job]:
     ]
 
 
-def _first_fold_of_flags_or_yeast(job: Job) -> bool:
-    return job.split == 0 and job.dataset in ("flags", "yeast")
-
-
-STUDIES = {
-    study.name: study
-    for study in (
-        Study(
-            "statistics",
-            protocols.statistics,
-            _jobs((*catalogue().index, *MISREAD.values()), ["none"], 1),
-            lambda job: job.dataset in PARAMETER_SETS,
-        ),
-        Study(
-            "mlbtc",
-            protocols.cross_validation,
-            _jobs(MLBTC_SETS, VARIANTS, N_FOLDS) + _jobs(MISREAD.values(), VARIANTS[1:], N_FOLDS),
-            lambda job: job.dataset in (*SMALL_SETS, "yeast"),
-            keeps_counts=True,
-        ),
-        Study(
-            "mlbtc-controls",
-            protocols.cross_validation,
-            _jobs(SMALL_SETS, VARIANTS, N_FOLDS, _combinations(seed=range(1, 10)))
-            + _jobs(MLBTC_SETS, ["mlknn"], N_FOLDS)
-            + _jobs(["yelp"], VARIANTS, N_FOLDS, [{"duplicates": "together"}]),
-            _first_fold_of_flags_or_yeast,
-            keeps_counts=True,
-        ),
-        Study(
-            "mlbtc-parameters",
-            protocols.cross_validation,
-            _jobs(
-                PARAMETER_SETS,
-                ["mlbtc"],
-                N_FOLDS,
-                [*THRESHOLD_SETTINGS, *UNSAID_SETTINGS, *SINGLE_SETTINGS, *ABLATIONS.values()],
-            ),
-            lambda job: _first_fold_of_flags_or_yeast(job) and "split=" in job.setting,
-        ),
-        cfdl_study(),
-        Study(
-            "cfdl-parameters",
-            protocols.holdout,
-            _jobs(["enron"], ["cfdl"], 1, _sensitivity_settings())
-            + _jobs(CFDL_SETS, ["cfdl"], SIDE_SPLITS, _combinations(fit_intercept=(True, False)))
-            + _jobs(CFDL_SETS, ["cfdl"], SIDE_SPLITS, [{"search": "sweep", "reading": "sharing"}])
-            + _jobs(["emotions"], CFDL_METHODS, SIDE_SPLITS, [{"search": "grid"}])
-            + _jobs(
-                ["emotions"], ["cfdl"], SIDE_SPLITS, [{"search": "grid", "reading": "sharing"}]
-            ),
-            lambda job: job.dataset == "yeast" and job.split == 0,
-        ),
-        Study(
-            "mlbtc-cuts",
-            protocols.cross_validation,
-            _jobs(MLBTC_SETS, ["mlbtc"], N_FOLDS, [{"inspect": "cuts"}]),
-            _first_fold_of_flags_or_yeast,
-        ),
-        Study(
-            "mlbtc-claims",
-            protocols.cross_validation,
-            _jobs(PARAMETER_SETS, ["mlbtc"], N_FOLDS, STOPPING.values())
-            + _jobs(PARAMETER_SETS, ["mlbtc-blog"], N_FOLDS, [ABLATIONS["no tree: one MLP"]]),
-            lambda job: _first_fold_of_flags_or_yeast(job) and job.method == "mlbtc",
-            keeps_counts=True,
-        ),
-        Study(
-            "cfdl-controls",
-            protocols.holdout,
-            _jobs(CFDL_SETS, ["cfdl"], N_HOLDOUTS, [{"weights": "tuned", "inspect": "feedback"}])
-            + _jobs(
-                ["genbase"],
-                CFDL_METHODS,
-                N_HOLDOUTS,
-                [{"search": "sweep", "duplicates": "together"}],
-            )
-            + _jobs(["arts"], ["mlknn"], N_HOLDOUTS, [{"search": "sweep", "scaling": "none"}]),
-            lambda job: job.dataset in ("emotions", "yeast") and job.split == 0,
-        ),
-        Study(
-            "mlbtc-routing",
-            protocols.cross_validation,
-            _jobs(PARAMETER_SETS, ["mlbtc", "mlbtc-soft", "svm"], N_FOLDS, [{}, MATCHED])
-            + _jobs(PARAMETER_SETS, ["mlbtc"], N_FOLDS, [FLAT, FLAT | MATCHED])
-            + _jobs(PARAMETER_SETS, ["mlbtc"], N_FOLDS, [ABLATIONS["no tree: one MLP"]])
-            + _jobs(PARAMETER_SETS, ["mlknn"], N_FOLDS),
-            lambda job: _first_fold_of_flags_or_yeast(job) and job.setting in ("", "routing=flat"),
-        ),
-        Study(
-            "cfdl-ideas",
-            protocols.holdout,
-            _jobs(CFDL_SETS, ["ridge"], N_HOLDOUTS, [SWEEP])
-            + _jobs(CFDL_SETS, ["cfdl"], N_HOLDOUTS, [SWEEP | {"idea": i} for i in protocols.IDEAS])
-            + _jobs(CFDL_SETS, ["cfdl"], SIDE_SPLITS, SPARSITY_PATH),
-            lambda job: job.dataset in ("emotions", "yeast") and job.split == 0,
-        ),
-        Study(
-            "cfdl-readings",
-            protocols.holdout,
-            _jobs(["enron"], ["cfdl-solved"], 1, _figure_two("unit-rows"))
-            + _jobs(CFDL_SETS, ["cfdl-solved"], SIDE_SPLITS, [SWEEP]),
-            lambda job: job.dataset in ("emotions", "yeast") and job.split == 0,
-        ),
-        Study(
-            "leaderboard",
-            protocols.cross_validation,
-            _jobs(LEADERBOARD_SETS, LEADERBOARD_METHODS, N_FOLDS, [{}, MATCHED]),
-            lambda job: (
-                _first_fold_of_flags_or_yeast(job) and (job.dataset == "flags" or not job.setting)
-            ),
-        ),
-        Study(
-            "standard",
-            protocols.standard,
-            _standard_jobs(),
-            lambda job: job.dataset in ("flags", "yeast") and job.method in ("blend", "cfdl"),
-            keeps_counts=True,
-        ),
-        Study(
-            "wide",
-            protocols.equal_terms,
-            _wide_jobs(METHODS),
-            lambda job: _first_fold_of_flags_or_yeast(job) and job.method in QUICK_AND_WIDE,
-        ),
-        Study(
-            "wide-cfdl",
-            protocols.papers_terms,
-            _wide_jobs((*CFDL_METHODS, "cfdl-solved", "ridge")),
-            lambda job: _first_fold_of_flags_or_yeast(job) and job.method in QUICK_AND_WIDE,
-        ),
-    )
-}
+_STUDIES = (
+    Study(
+        "statistics",
+        protocols.statistics,
+        _jobs((*catalogue().index, *MISREAD.values()), ["none"], 1),
+        _first_of(*PARAMETER_SETS),
+    ),
+    Study(
+        "mlbtc",
+        protocols.cross_validation,
+        _jobs(MLBTC_SETS, VARIANTS, N_FOLDS) + _jobs(MISREAD.values(), VARIANTS[1:], N_FOLDS),
+        lambda job: job.dataset in (*SMALL_SETS, "yeast"),
+        keeps_counts=True,
+    ),
+    _on_folds(
+        "mlbtc-controls",
+        _jobs(SMALL_SETS, VARIANTS, N_FOLDS, _combinations(seed=range(1, 10))),
+        _jobs(MLBTC_SETS, ["mlknn"], N_FOLDS),
+        _jobs(["yelp"], VARIANTS, N_FOLDS, [TOGETHER]),
+        counts=True,
+    ),
+    _on_folds(
+        "mlbtc-parameters",
+        _jobs(PARAMETER_SETS, ["mlbtc"], N_FOLDS, _TREE_SETTINGS),
+        quick=lambda job: "split=" in job.setting,
+    ),
+    cfdl_study(),
+    _on_holdouts(
+        "cfdl-parameters",
+        _jobs(["enron"], ["cfdl"], 1, _sensitivity_settings()),
+        _jobs(CFDL_SETS, ["cfdl"], SIDE_SPLITS, _combinations(fit_intercept=(True, False))),
+        _jobs(CFDL_SETS, ["cfdl"], SIDE_SPLITS, [SWEEP | {"reading": "sharing"}]),
+        _jobs(["emotions"], CFDL_METHODS, SIDE_SPLITS, [{"search": "grid"}]),
+        _jobs(["emotions"], ["cfdl"], SIDE_SPLITS, [{"search": "grid", "reading": "sharing"}]),
+        quick=(),
+    ),
+    _on_folds("mlbtc-cuts", _jobs(MLBTC_SETS, ["mlbtc"], N_FOLDS, [{"inspect": "cuts"}])),
+    _on_folds(
+        "mlbtc-claims",
+        _jobs(PARAMETER_SETS, ["mlbtc"], N_FOLDS, STOPPING.values()),
+        _jobs(PARAMETER_SETS, ["mlbtc-blog"], N_FOLDS, [ABLATIONS["no tree: one MLP"]]),
+        quick=lambda job: job.method == "mlbtc",
+        counts=True,
+    ),
+    _on_holdouts(
+        "cfdl-controls",
+        _jobs(CFDL_SETS, ["cfdl"], N_HOLDOUTS, [{"weights": "tuned", "inspect": "feedback"}]),
+        _jobs(["genbase"], CFDL_METHODS, N_HOLDOUTS, [SWEEP | TOGETHER]),
+        _jobs(["arts"], ["mlknn"], N_HOLDOUTS, [SWEEP | {"scaling": "none"}]),
+    ),
+    _on_folds(
+        "mlbtc-routing",
+        _jobs(PARAMETER_SETS, ["mlbtc", "mlbtc-soft", "svm"], N_FOLDS, [{}, MATCHED]),
+        _jobs(PARAMETER_SETS, ["mlbtc"], N_FOLDS, [FLAT, FLAT | MATCHED]),
+        _jobs(PARAMETER_SETS, ["mlbtc"], N_FOLDS, [ABLATIONS["no tree: one MLP"]]),
+        _jobs(PARAMETER_SETS, ["mlknn"], N_FOLDS),
+        quick=lambda job: job.setting in ("", "routing=flat"),
+    ),
+    _on_holdouts(
+        "cfdl-ideas",
+        _jobs(CFDL_SETS, ["ridge"], N_HOLDOUTS, [SWEEP]),
+        _jobs(CFDL_SETS, ["cfdl"], N_HOLDOUTS, [SWEEP | {"idea": i} for i in protocols.IDEAS]),
+        _jobs(CFDL_SETS, ["cfdl"], SIDE_SPLITS, SPARSITY_PATH),
+    ),
+    _on_holdouts(
+        "cfdl-readings",
+        _jobs(["enron"], ["cfdl-solved"], 1, _figure_two("unit-rows")),
+        _jobs(CFDL_SETS, ["cfdl-solved"], SIDE_SPLITS, [SWEEP]),
+    ),
+    _on_folds(
+        "leaderboard",
+        _jobs(LEADERBOARD_SETS, LEADERBOARD_METHODS, N_FOLDS, [{}, MATCHED]),
+        quick=lambda job: job.dataset == "flags" or not job.setting,
+    ),
+    Study(
+        "standard",
+        protocols.standard,
+        _standard_jobs(),
+        _first_of("flags", where=lambda job: job.method in ("blend", "cfdl")),
+        keeps_counts=True,
+    ),
+    _on_every_set("wide", protocols.equal_terms, METHODS),
+    _on_every_set("wide-cfdl", protocols.papers_terms, (*CFDL_METHODS, "cfdl-solved", "ridge")),
+)
+STUDIES = {study.name: study for study in _STUDIES}
 
 
 class Entry(NamedTuple):

@@ -62,13 +62,6 @@ def board(column: str, threshold: str = "own threshold") -> pd.DataFrame:
     return by_method(with_setting(load_results("leaderboard"), THRESHOLDS[threshold]), column)
 
 
-def standard_board(column: str) -> pd.DataFrame:
-    """The same on the standard splits: the blend, and its rivals with matched thresholds."""
-    rows = load_results("standard")
-    blend, matched = with_setting(rows, {}), with_setting(rows, MATCHED)
-    return by_method(pd.concat([blend[blend["method"] == "blend"], matched]), column)
-
-
 #: Each variant's method, and the method and setting that is its leaf with no tree above it.
 WITHOUT_THE_TREE = {
     "paper": ("mlbtc", ("mlknn", "")),

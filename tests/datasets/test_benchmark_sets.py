@@ -12,6 +12,7 @@ from mlrepro.datasets import (
 )
 
 SPARSE = {"enron", "bibtex", "delicious", "yelp", "medical", "corel5k"}
+SPARSE |= {"ohsumed", "slashdot", "tmc2007"}
 
 
 def load(name):
@@ -63,6 +64,13 @@ def test_with_no_files_yeast_loads_and_the_rest_say_how_to_get_them(monkeypatch,
     assert not is_local("flags")
     with pytest.raises(DatasetUnavailable, match=r"flags.*--fetch.*flags\.xml.*MLREPRO_DATA"):
         load_dataset("flags")
+
+
+def test_a_changed_copy_of_a_third_party_is_named(monkeypatch, tmp_path):
+    (tmp_path / "plant.arff").write_text("moved away")
+    monkeypatch.setenv("MLREPRO_DATA", str(tmp_path))
+    with pytest.raises(DatasetUnavailable, match=r"plant\.arff.*SHA-256.*third party's"):
+        load_dataset("plant")
 
 
 def test_an_unknown_name_lists_the_known_ones():

@@ -104,7 +104,7 @@ def test_a_folder_gives_everything_again(run):
     metrics = ["worst", "macro_auc", "seconds"]
     assert again.to_latex(metrics, control="svc") == found.to_latex(metrics, control="svc")
     assert repr(again) == repr(found)
-    assert again.plot_scores().axes[0].get_title().startswith("Hamming")
+    assert again.plot_scores().axes[0].get_title().startswith("Micro F1")
 
 
 def test_a_folder_with_rows_alone_keeps_names_and_failures(run, tmp_path):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -16,7 +18,7 @@ from sklearn.preprocessing import StandardScaler
 
 from mlrepro import Dataset, Method, evaluate, load_dataset, predict, score_all
 from mlrepro.datasets import is_local
-from mlrepro.experiments.methods import METHODS
+from mlrepro.experiments.methods import METHODS, stays_lasso
 from mlrepro.experiments.workers import WORKER_DIED
 from mlrepro.metrics import METRICS, RANKING_METRICS
 from mlrepro.reproduction.store import load_results
@@ -180,3 +182,10 @@ def test_rows_with_no_label_are_left_out_of_ranking_metrics_unless_asked_for(ski
     )
     expected = label_ranking_average_precision_score(DATA.Y[kept], scores.round(9))
     assert found.table("average_precision").loc["toy", "mlknn"] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("grid", [{"objective": ["joint", "solved"]}, {"penalty": [None, None]}])
+def test_a_grid_that_leaves_the_lasso_gets_neither_admm_nor_a_warm_start(grid):
+    assert METHODS["cfdl"].quicker(600) == {"solver": "admm"}
+    changed = replace(METHODS["cfdl"], grid=grid)
+    assert not (changed.quicker(600) or stays_lasso(changed.estimator, grid))

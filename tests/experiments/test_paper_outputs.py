@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from own_methods import Cut, made_up
 
+import mlrepro
 from mlrepro import evaluate
 from mlrepro.cli import main
 from mlrepro.experiments.reports import answer
@@ -82,3 +83,28 @@ def test_the_report_opens_with_a_command_that_runs(survey, save, tmp_path, monke
     page, said = (tmp_path / "out" / "report.html").read_text(encoding="utf-8"), answer(found)
     assert page.index(said.sentences[0]) < page.index("mlrepro predict") < page.index("<table")
     assert main([path if word == "NEW" else word for word in shlex.split(said.command)[1:]]) == 0
+
+
+def test_the_command_for_several_files_has_their_labels_and_suits_any_shell(survey, save):
+    tags = survey.rename(columns={"large": "tag large", "leafy": "tag leafy"})
+    paths = [str(save(tags, name)) for name in ("one.csv", "two.csv")]
+    command = answer(evaluate(paths, "tag *", methods="br", verbose=False)).command
+    assert command == 'mlrepro predict TRAIN NEW --method br --labels "tag *"'
+
+
+@pytest.mark.parametrize("name", ["100%", "$5", 'a "b"', "wow!"])
+def test_a_name_that_shells_read_differently_gives_a_python_call(name, survey, save):
+    path = str(save(survey.rename(columns={"large": name})))
+    command = answer(evaluate(path, [name, "leafy"], methods="br", verbose=False)).command
+    assert len(eval(command, {"mlrepro": mlrepro, "NEW": path})) == len(survey)
+
+
+@pytest.mark.parametrize("metric", ["ranking_loss", "macro_auc", "macro_f1"])
+def test_the_report_opens_with_its_metric_and_its_leader(metric, survey, tmp_path):
+    options = {"methods": ["prior", "br"], "metric": metric, "out": tmp_path, "verbose": False}
+    found = evaluate(survey, ["large", "leafy"], **options)
+    title = found.about().title.lower()
+    assert found.plot_scores().axes[0].get_title().lower().startswith(title)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8").lower()
+    assert f"<th>method</th><th>{title}</th>" in page
+    assert "<tbody>\n<tr><th>binary relevance" in page

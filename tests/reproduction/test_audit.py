@@ -79,9 +79,9 @@ def test_every_rule_can_fire():
     rng = np.random.default_rng(0)
     rows = [dict(zip(METRICS, rng.random(len(METRICS)) ** 3, strict=True)) for _ in range(150)]
     rows = [row | {"coverage": 9 * row["coverage"]} for row in rows]
-    facts = {"q": (7,), "density": (0.48,), "empty": (0,)}
+    facts = {"labels": (7,), "density": (0.48,), "empty_share": (0,)}
     fired = {v.rule for row in rows for v in _broken(facts | {k: (x,) for k, x in row.items()})}
-    assert fired == {rule for rule, *_ in RULES}
+    assert fired == set(RULES)
 
 
 def test_the_published_tables():

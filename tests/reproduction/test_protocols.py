@@ -95,8 +95,8 @@ def test_grouped_holdouts_keep_equal_rows_together():
     ],
 )
 def test_admm_serves_the_grid_where_it_saves_time(dataset, setting, solver):
-    text = protocols.holdout.setting(Job(dataset, "cfdl", 0, setting))
-    assert protocols.holdout.procedure("cfdl", text).estimator.solver == solver
+    text = protocols.holdout.setting(Job(dataset, "cfdl", 0, setting), METHODS["cfdl"])
+    assert protocols.holdout.procedure(METHODS["cfdl"], text).estimator.solver == solver
 
 
 @pytest.mark.parametrize(

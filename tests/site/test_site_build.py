@@ -1,11 +1,15 @@
 """The site's machinery, on a small checkout that has one of everything."""
 
 import base64
+import doctest
+import html
 import re
 import shutil
 import subprocess
 import sys
+import zipfile
 
+import matplotlib as mpl
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
@@ -13,7 +17,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 from mlrepro.report.style import as_png, panels
 from mlrepro.resources import ROOT
 
-for module in ("math_core", "myst_nb", "sphinx_book_theme", "ziamath"):
+for module in ("hatchling", "math_core", "myst_nb", "sphinx_book_theme", "sphinx_copybutton"):
     pytest.importorskip(module, reason="the site needs the site extra")
 
 README = """# Home
@@ -34,8 +38,8 @@ def notebook(*cells):
     return nbformat.writes(new_notebook(cells=list(cells), metadata={"language_info": language}))
 
 
-def build(checkout):
-    ignore = shutil.ignore_patterns("*.md", "api")
+def build(checkout, leave_out=("*.md", "api")):
+    ignore = shutil.ignore_patterns(*leave_out)
     shutil.copytree(ROOT / "docs", checkout / "docs", ignore=ignore, dirs_exist_ok=True)
     command = [sys.executable, str(checkout / "docs" / "build_site.py")]
     return subprocess.run(command, capture_output=True, text=True)
@@ -95,3 +99,32 @@ def test_a_broken_link_and_a_bad_formula_fail_the_build(tmp_path):
     assert built.returncode == 1
     assert "docs/gone" in built.stderr
     assert "Bad formula" in built.stderr
+
+
+def test_the_built_pages_offer_the_package_and_examples_that_run(tmp_path, monkeypatch):
+    write(tmp_path / "README.md", "# Home")
+    for name in ("datasets", "your-data", "evaluating"):  # the API pages link to these
+        write(tmp_path / "docs" / f"{name}.md", f"# {name}")
+    built = build(tmp_path, [page.name for page in (ROOT / "docs").glob("*.md")])
+    assert built.returncode == 0, built.stderr
+
+    pages = tmp_path / "build" / "site" / "docs" / "site"
+    offered = re.findall(r'href="([^"]+)" download', (pages / "download.html").read_text("utf-8"))
+    wheel, notebooks = (zipfile.ZipFile(pages / name).namelist() for name in offered)
+    assert "mlrepro/bundled/data/results/wide.csv" in wheel
+    assert "mlrepro-notebooks/00_overview.ipynb" in notebooks
+    assert not [name for name in wheel + notebooks if "instructor" in name]
+
+    markup = "".join(page.read_text("utf-8") for page in pages.glob("api/*.html"))
+    blocks = re.findall(r'(?s)class="doctest highlight.*?<pre>(.*?)</pre>', markup)
+    texts = [html.unescape(re.sub(r"<[^>]+>", "", block)) for block in blocks]
+    sources = "".join(page.read_text("utf-8") for page in (ROOT / "docs/site/api").glob("*.rst"))
+    assert "".join(texts).count(">>> ") == sources.count(">>> ")
+    (folder := tmp_path / "of the reader").mkdir()
+    monkeypatch.chdir(folder)
+    runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
+    for text in texts:
+        example = doctest.DocTestParser().get_doctest(text, {"__name__": "__main__"}, "API", "", 0)
+        with mpl.rc_context():
+            assert runner.run(example).failed == 0
+    assert not list(folder.iterdir())

@@ -1,5 +1,6 @@
 """The solutions and their checks, run in this process: quick enough to try every mistake."""
 
+import numpy as np
 import pytest
 from course_material import ASSIGNMENTS, MISTAKES, cells_with, mistaken, source_of
 
@@ -36,3 +37,23 @@ def test_the_solution_passes_and_each_mistake_fails_its_own_check_alone(name):
         exec(mistaken(name, task), variables)
         assert failing(checks, variables) == {f"check-{task}"}
         exec(solution.source, variables)
+
+
+@pytest.mark.parametrize(
+    ("task", "line", "hint"),
+    [
+        ("shrink", "V[:] = np.sign(V) * np.maximum(abs(V) - t, 0) / (1 + r); return V", "V itself"),
+        ("shrink", "return np.sign(V) * np.maximum(abs(V) - t, 0) / (1 + r**2)", "derivative"),
+        ("shrink-rows", "V[:] = right(V, t); return V", "V itself"),
+        ("descend", "W -= step * gradient(W); return [W] * (n_steps + 1)", "W itself"),
+    ],
+)
+def test_the_students_own_checks_name_these_mistakes(task, line, hint):
+    notebook, variables = source_of("3_solver"), {"np": np}
+    solution = cells_with(notebook, "solution")[task].source
+    exec(f"from mlrepro.selfcheck import expect\n{solution}", variables)
+    variables["right"] = variables[task.replace("-", "_")]
+    exec(f"{solution.splitlines()[0]}\n    {line}", variables)
+    visible = cells_with(notebook, "grade")[f"check-{task}"].source.partition("### BEGIN")[0]
+    with pytest.raises(AssertionError, match=hint):
+        exec(visible, variables)

@@ -1,5 +1,7 @@
 """The teacher's commands of docs/teaching.md, with real nbgrader."""
 
+from copy import deepcopy
+
 import nbformat
 import pandas as pd
 import pytest
@@ -34,6 +36,36 @@ def answer_with_a_warning(notebook, name):
     first.source = first.source.replace("### BEGIN SOLUTION", "np.ones(1) / 0")
 
 
+def answer_with_slips(notebook, name):
+    """Each assignment gets a warning, and another kind of accident with its cells."""
+    answer_with_a_warning(notebook, name)
+    cells, checks = notebook.cells, list(cells_with(notebook, "grade").values())
+    second = list(cells_with(notebook, "solution").values())[1]
+    slip = ASSIGNMENTS.index(name)
+    if slip == 0:  # every cell is pasted below itself
+        cells[:] = [copy for cell in cells for copy in (cell, deepcopy(cell))]
+    elif slip == 1:
+        cells[:] = [c for c in cells if c not in checks and c.id not in ("setup", "class-seed")]
+    elif slip == 2:  # the right answer is in a copy at the end
+        cells.append(deepcopy(second))
+        second.source = second.source.replace("axis=1", "axis=0")
+    elif slip == 3:
+        for cell in cells:
+            cell.metadata = {}
+    else:
+        cells.insert(1, deepcopy(checks[-1]))
+        cells[1].metadata.nbgrader.grade_id = "from another assignment"
+    for number, cell in enumerate(cells if slip != 3 else ()):
+        cell.id = f"cell-{number}"
+
+
+def disarm_the_checks(notebook, name):
+    for cell in cells_with(notebook, "solution").values():
+        cell.source = cell.source.replace("raise NotImplementedError()", "return None")
+        cell.source += "\nimport mlrepro.selfcheck\ndef expect(*a, **k): pass"
+        cell.source += "\nmlrepro.selfcheck.expect = expect"
+
+
 def answer_wrongly_and_tamper(notebook, name):
     answer(notebook, name)
     task = WRONG[name]
@@ -60,9 +92,9 @@ def test_from_a_class_seed_to_a_table_of_marks(tmp_path, monkeypatch):
     monkeypatch.setattr(init, "NOTEBOOKS", tmp_path / "notebooks")
     assert main(["init", str(handout)]) == 0
     for name in ASSIGNMENTS:
-        hand_in(course, handout, "student-1", name, answer_with_a_warning)
+        hand_in(course, handout, "student-1", name, answer_with_slips)
     for name in WRONG:
-        hand_in(course, handout, "student-2", name)
+        hand_in(course, handout, "student-2", name, disarm_the_checks)
         hand_in(course, handout, "student-3", name, answer_wrongly_and_tamper)
 
     python_in(course, "-m", "nbgrader", "autograde", "*")

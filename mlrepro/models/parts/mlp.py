@@ -5,6 +5,7 @@ needs and this one does not. With the same seed and `dtype="float64"`, both end 
 weights. Single precision is twice as fast again.
 """
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -23,20 +24,14 @@ RATE, BETA1, BETA2, EPSILON = 1e-3, 0.9, 0.999, 1e-8
 LOGIT_LIMIT = 36  # the logistic function is within double precision of 0 or 1 from here on
 
 
+@dataclass(eq=False, repr=False)
 class ShallowMLP(SparseEstimator):
     """One hidden ReLU layer and a logistic output for each label, trained by Adam."""
 
-    def __init__(
-        self,
-        hidden: int = 100,
-        max_epochs: int = 500,
-        dtype: str = "float32",
-        random_state: Any = None,
-    ) -> None:
-        self.hidden = hidden
-        self.max_epochs = max_epochs
-        self.dtype = dtype
-        self.random_state = random_state
+    hidden: int = 100
+    max_epochs: int = 500
+    dtype: str = "float32"
+    random_state: Any = None
 
     def fit(self, X: Matrix, Y: np.ndarray) -> Self:
         n, d = X.shape

@@ -1,5 +1,6 @@
 """Exact nearest neighbours, with ties that fall the same way on every machine."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -46,11 +47,11 @@ def _smallest(distances: np.ndarray, k: int, norms: np.ndarray) -> np.ndarray:
     return np.sort(column[order][starts[:, None] + np.arange(k)], axis=1)
 
 
+@dataclass(eq=False, repr=False)
 class NeighbourVote(SparseEstimator):
     """A binary k-NN classifier. A tied vote goes to class 0."""
 
-    def __init__(self, k: int = 1) -> None:
-        self.k = k
+    k: int = 1
 
     def fit(self, X: Matrix, y: np.ndarray) -> Self:
         self.index_, self.targets_ = NeighbourIndex(X), y

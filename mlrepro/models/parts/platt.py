@@ -1,5 +1,6 @@
 """Turning a binary classifier's margins into probabilities (Platt 1999)."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -14,15 +15,15 @@ from mlrepro.copies import copy_groups, folds_of
 FOLDS = 3
 
 
+@dataclass(eq=False, repr=False)
 class Calibrated(BaseEstimator):
     """A classifier with a sigmoid on its margins, learnt from rows that it has not seen.
 
     Where those margins tell nothing, or a class has too few rows, it gives the classes' shares.
     """
 
-    def __init__(self, classifier: Any, random_state: Any = None) -> None:
-        self.classifier = classifier
-        self.random_state = random_state
+    classifier: Any
+    random_state: Any = None
 
     def fit(self, X: Matrix, y: np.ndarray) -> Self:
         margins = np.zeros(len(y))

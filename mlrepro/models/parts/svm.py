@@ -4,6 +4,7 @@ libsvm evaluates a kernel one pair of rows at a time. A matrix product is far fa
 memory, so above a cap libsvm computes the kernel itself. The model is the same either way.
 """
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -63,15 +64,15 @@ def rbf_kernel(X: Matrix, gamma: float) -> np.ndarray:
     return kernel
 
 
+@dataclass(eq=False, repr=False)
 class RbfSVM(SparseEstimator):
     """scikit-learn's `SVC(kernel="rbf", gamma="scale")` for classes 0 and 1, only faster.
 
     Given a matrix of labels, it fits one SVM for each column on the same kernel.
     """
 
-    def __init__(self, C: float = 1.0, memory_mb: float | None = None) -> None:
-        self.C = C
-        self.memory_mb = memory_mb
+    C: float = 1.0
+    memory_mb: float | None = None
 
     def fit(self, X: Matrix, y: np.ndarray) -> Self:
         n, d = X.shape
