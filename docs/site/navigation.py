@@ -5,6 +5,7 @@ from pathlib import Path
 from sphinx.application import Sphinx
 
 _MANUAL_ORDER = (
+    "glossary",
     "reproducing",
     "departures",
     "auditing",

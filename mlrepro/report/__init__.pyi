@@ -12,6 +12,7 @@ from .style import (
     GREY as GREY,
     INK as INK,
     ORANGE as ORANGE,
+    RED as RED,
     legend_above as legend_above,
     panels as panels,
 )

@@ -123,7 +123,7 @@ def test_percentages_missing_cells_and_unknown_names():
         ("dataset,HL,SA\nyeast,0.21,0.2\nenron,0.05,high", 1, "line 3 has 'high' under SA"),
         ("dataset,HL,MicF1\nyelp,0.15,0.74\n,0.0901,0.7173 ▲", 1, "line 3, yelp: IMPOSSIBLE"),
         ("dataset,HL,MicF1\nmedical,0.011,80.4", 1, "MicF1 seems to be in percent"),
-        ("name,HL,MicF1\nemotions,0.19,0.99", 1, "2 density"),
+        ("name,HL,MicF1\nemotions,0.19,0.99", 1, "hits=density"),
         ("Model,Hamming loss,Subset accuracy\nA,0.05,0.62\nB,0.30,0.80", 1, "1 of 2 rows"),
         ("dataset,RL,coverage\nscene,0.062,1.40", 0, "coverage fits as places from 1"),
         ("dataset,RL,coverage\ncal500,0.182,0.748", 0, "coverage fits as a share of the labels."),
