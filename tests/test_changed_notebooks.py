@@ -4,6 +4,7 @@ import shutil
 
 import matplotlib as mpl
 import nbformat
+import numpy as np
 import pandas as pd
 import pytest
 from jupyter_client import KernelManager
@@ -32,13 +33,13 @@ def run(monkeypatch, tmp_path):
 
     monkeypatch.setattr(display, "display", keep)
 
-    def run(number, times=1, **parameters):
+    def run(number, times=1, edit=("", ""), **parameters):
         variables = {"__name__": "__main__"}
         notebook = nbformat.read(next(NOTEBOOKS.glob(f"{number}_*.ipynb")), as_version=4)
         with mpl.rc_context():
             for cell in notebook.cells:
                 for _ in range(times * (cell.cell_type == "code")):
-                    exec(cell.source, variables)
+                    exec(cell.source.replace(*edit), variables)
                 if "parameters" in cell.metadata.get("tags", []):
                     variables |= parameters
         return variables, "\n".join(said), recorded[-1] if recorded else None
@@ -142,6 +143,25 @@ def test_the_overview_states_the_stored_results(run):
 def test_every_cell_of_40_can_be_run_twice(run, tmp_path):
     run("40", times=2, methods=["mlknn"], out="mine")
     assert len(pd.read_csv(tmp_path / "mine" / "predictions.csv")) == 5
+
+
+def test_40_misses_the_new_rows_before_it_evaluates(run, tmp_path):
+    with pytest.raises(ValueError, match=r"absent\.csv"):
+        run("40", new="absent.csv", out="mine")
+    assert not (tmp_path / "mine").exists()
+
+
+def test_41_takes_a_file_and_a_method_of_any_name(run, tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(90, 4)), columns=list("abcd"))
+    table.assign(warm=table["a"] > 0, wet=table["b"] > 0).to_csv(tmp_path / "days.csv", index=False)
+    renamed = ('Method("Ridge"', 'Method("Mine"')
+    variables, said, rows = run(
+        "41", edit=renamed, datasets="days.csv", labels=-2, study_sets=["yeast"]
+    )
+    assert set(rows["dataset"]) == {"days"}
+    assert "Mine" in variables["found"].titles
+    assert "On 1 set, your method" in said
 
 
 @pytest.mark.parametrize(

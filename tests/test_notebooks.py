@@ -162,3 +162,16 @@ def test_a_soft_claim_fails_only_a_batch_run_of_the_published_settings(tmp_path)
     (execution,) = plan(parameters={"size": 2}, folder=tmp_path)
     (note,) = outputs(nbformat.read(executing.execute(execution, tmp_path), 4))
     assert "`size = 2`" in note.data["text/markdown"]
+
+
+def test_a_link_to_a_section_is_spelt_as_jupyterlab_names_it():
+    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md"), *NOTEBOOKS.glob("*.ipynb")]
+    links = [
+        (page.parent / (file or page.name), section)
+        for page in pages
+        for file, section in re.findall(r"\]\(([\w./-]+\.md)?#([^)]+)\)", page.read_text("utf-8"))
+    ]
+    assert links
+    for target, section in links:
+        headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
+        assert section in [heading.replace(" ", "-") for heading in headings], target

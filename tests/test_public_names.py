@@ -10,14 +10,14 @@ import pytest
 import mlrepro
 from mlrepro.resources import ROOT
 
-PAGES = "".join(path.read_text("utf-8") for path in (ROOT / "docs/site/api").glob("*.rst"))
+PAGES = "\n".join(path.read_text("utf-8") for path in (ROOT / "docs/site/api").glob("*.rst"))
 ENTRIES = re.findall(r"auto(?!module)\w+:: ([\w.]+)", PAGES)
 
 
 @pytest.mark.parametrize("module", [mlrepro, mlrepro.models, mlrepro.datasets])
 def test_every_public_name_has_an_entry(module):
     documented = [pkgutil.resolve_name(path) for path in ENTRIES]
-    for name in module.__all__:
+    for name in (name for name in dir(module) if not name.startswith("_")):
         thing = getattr(module, name)
         assert inspect.ismodule(thing) or any(thing is entry for entry in documented), name
 

@@ -1,5 +1,6 @@
-"""Links that GitHub can follow, but that lead to no page: to a folder, or into instructor/."""
+"""Links that work in the checkout, but not as they are on the site."""
 
+import re
 from pathlib import Path
 
 from docutils import nodes
@@ -29,5 +30,13 @@ def _mend_links(app: Sphinx, doctree: nodes.document) -> None:
             link.replace_self(link.children)
 
 
+def _lower_anchors(app: Sphinx, page: str, source: list[str]) -> None:
+    """JupyterLab finds a section only by its heading's own capitals, and MyST only without them."""
+    source[0] = re.sub(
+        r"(\]\((?:[\w./-]+\.md)?#)([\w-]+)", lambda m: m[1] + m[2].lower(), source[0]
+    )
+
+
 def setup(app: Sphinx) -> None:
+    app.connect("source-read", _lower_anchors)
     app.connect("doctree-read", _mend_links, priority=100)  # before downloads are collected

@@ -4,14 +4,12 @@ import argparse
 import sys
 import warnings
 
-from mlrepro.commands.arguments import (
-    METHOD_HELP,
-    add_reading_arguments,
-    add_tuning_arguments,
-    reading_arguments,
-)
+from mlrepro.commands import arguments
+from mlrepro.commands.arguments import METHOD_HELP
 from mlrepro.experiments.model import DEFAULT_METHOD, predict
 from mlrepro.experiments.splits import SEED
+
+SHARED = ("method", "tune", "metric", "seed", "out", "overwrite")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,26 +17,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("train", metavar="TRAIN", help="the labelled rows")
     add("new", metavar="NEW", help="the rows to label, with the same names for their features")
     add("--method", metavar="M", help=f"{METHOD_HELP} (default: {DEFAULT_METHOD})")
-    add_tuning_arguments(parser)
+    arguments.add_tuning_arguments(parser)
     add("--seed", type=int, default=SEED, metavar="N", help="of the method")
     add("--out", default="predictions.csv", metavar="FILE", help="default: %(default)s")
     add("--overwrite", action="store_true", help="replace the output of an earlier run")
-    add_reading_arguments(parser)
+    arguments.add_reading_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
-        table = predict(
-            args.train,
-            args.new,
-            method=args.method,
-            tune=args.tune,
-            metric=args.metric,
-            seed=args.seed,
-            out=args.out,
-            overwrite=args.overwrite,
-            **reading_arguments(args),
-        )
+        given = {name: getattr(args, name) for name in SHARED} | arguments.reading_arguments(args)
+        table = predict(args.train, args.new, **given)
     method = args.method or DEFAULT_METHOD
     print(f"\nWrote the labels that {method} gives {len(table):,} rows to {args.out}.")
     for warning in caught:

@@ -76,16 +76,9 @@ def _table(mlbtc: Run) -> str:
     rows = as_table(store.load_whole("mlbtc") | mlbtc.results)
     fresh = {job.dataset for job in mlbtc.results}
     table = verdicts.side_by_side(verdicts.cells(rows))
-    table[""] = [
-        "baseline"
-        if row == verdicts.NOTHING
-        else "published"
-        if row in ("paper", "blog")
-        else "recomputed"
-        if name in fresh
-        else "not recomputed"
-        for name, row in table.index
-    ]
+    kinds = {verdicts.NOTHING: "baseline", "paper": "published", "blog": "published"}
+    ours = {name: "recomputed" if name in fresh else "not recomputed" for name, _ in table.index}
+    table[""] = [kinds.get(row, ours[name]) for name, row in table.index]
     return (
         f"ML-BTC, five folds\n{table.to_string()}\n"
         "HL is the Hamming loss, SA subset accuracy, FM F-measure, Acc accuracy and GM G-mean.\n"

@@ -7,15 +7,3 @@ from mlrepro.datasets.download import DatasetUnavailable
 from mlrepro.datasets.matching import read_like
 from mlrepro.datasets.reading import read_dataset
 from mlrepro.datasets.statistics import describe
-
-__all__ = [
-    "Dataset",
-    "DatasetUnavailable",
-    "catalogue",
-    "describe",
-    "duplicate_groups",
-    "is_local",
-    "load_dataset",
-    "read_dataset",
-    "read_like",
-]

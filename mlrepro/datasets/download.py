@@ -67,32 +67,28 @@ def download(file: str, sha256: str, url: str) -> Path:
         with suppress(PermissionError):  # pooch leaves it to its owner, but a class may share it
             path.chmod(0o644)
         return path
-    except requests.exceptions.SSLError as error:
-        raise DatasetUnavailable(
-            f"the certificate of {host} could not be verified (behind a proxy, set "
-            "REQUESTS_CA_BUNDLE to the file of its certificate)"
-        ) from error
-    except (requests.ConnectionError, requests.Timeout) as error:
+    except (OSError, ValueError) as error:
         if isinstance(error, requests.ConnectTimeout):
             _timed_out[host] = time.monotonic()
-        raise DatasetUnavailable(f"{host} could not be reached") from error
-    except requests.HTTPError as error:
-        raise DatasetUnavailable(
-            f"{host} answered {str(error).partition(' for url')[0]}"
-        ) from error
-    except requests.RequestException as error:
-        raise DatasetUnavailable(f"the download of {file} was cut off") from error
-    except ValueError as error:
-        raise DatasetUnavailable(f"the downloaded {file} has the wrong SHA-256") from error
-    except OSError as error:
-        if error.errno is None and not isinstance(error, PermissionError):
-            raise DatasetUnavailable(
-                str(error)
-            ) from error  # such as a missing file of certificates
-        raise DatasetUnavailable(
-            f"the cache {cache_folder()} cannot be written ({error.strerror or 'Permission denied'}"
-            "); MLREPRO_CACHE can name another folder"
-        ) from error
+        raise DatasetUnavailable(_cause(error, host, file)) from error
+
+
+def _cause(error: OSError | ValueError, host: str, file: str) -> str:
+    if isinstance(error, requests.exceptions.SSLError):
+        remedy = "behind a proxy, set REQUESTS_CA_BUNDLE to the file of its certificate"
+        return f"the certificate of {host} could not be verified ({remedy})"
+    if isinstance(error, requests.ConnectionError | requests.Timeout):
+        return f"{host} could not be reached"
+    if isinstance(error, requests.HTTPError):
+        return f"{host} answered {str(error).partition(' for url')[0]}"
+    if isinstance(error, requests.RequestException):
+        return f"the download of {file} was cut off"
+    if isinstance(error, ValueError):
+        return f"the downloaded {file} has the wrong SHA-256"
+    if error.errno is None and not isinstance(error, PermissionError):
+        return str(error)  # such as a missing file of certificates
+    cannot = f"cannot be written ({error.strerror or 'Permission denied'})"
+    return f"the cache {cache_folder()} {cannot}; MLREPRO_CACHE can name another folder"
 
 
 def _fetch(url: str, draft: str, _: object) -> None:

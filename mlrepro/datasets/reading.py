@@ -13,14 +13,9 @@ from scipy import sparse
 from mlrepro.arrays import Matrix, tidy
 from mlrepro.datasets import label_columns
 from mlrepro.datasets.dataset import Dataset
+from mlrepro.datasets.formats import decoding
 from mlrepro.datasets.formats.arff import is_arff, read_arff
-from mlrepro.datasets.formats.decoding import (
-    AS_ARRAYS,
-    AS_FRAME,
-    decode,
-    read_bytes,
-    uncompressed_name,
-)
+from mlrepro.datasets.formats.decoding import AS_ARRAYS, AS_FRAME
 from mlrepro.datasets.formats.delimited import read_delimited
 from mlrepro.datasets.formats.frames import read_frame, read_parquet
 from mlrepro.datasets.formats.json_rows import is_json, read_json
@@ -76,7 +71,7 @@ def read_dataset(path: Readable, labels: Labels = None, **options: Any) -> Datas
 def name_of(source: Readable) -> str:
     if isinstance(source, pd.DataFrame):
         return str(source.attrs.get("name", "table"))
-    return uncompressed_name(Path(source)).stem
+    return decoding.uncompressed_name(Path(source)).stem
 
 
 def read_table(source: Readable, options: ReadOptions, expected: Layout = UNKNOWN) -> Table:
@@ -93,7 +88,7 @@ def read_table(source: Readable, options: ReadOptions, expected: Layout = UNKNOW
 
 def _read_file(path: Path, options: ReadOptions, expected: Layout) -> Table:
     """The content decides the format, since files are often misnamed."""
-    content, suffix = read_bytes(path), uncompressed_name(path).suffix.lower()
+    content, suffix = decoding.read_bytes(path), decoding.uncompressed_name(path).suffix.lower()
     if not content:
         raise ValueError("it is empty")
     if content.startswith(b"PK\x03\x04"):
@@ -110,7 +105,7 @@ def _read_file(path: Path, options: ReadOptions, expected: Layout) -> Table:
         )
     if suffix[1:] in _NOT_READ.split():
         raise ValueError(f"{suffix} files are not read; {AS_FRAME}")
-    text, legacy = decode(content, options.encoding, expected.legacy_encoding)
+    text, legacy = decoding.decode(content, options.encoding, expected.legacy_encoding)
     del content
     if suffix == ".arff" or is_arff(text):
         table = read_arff(text)

@@ -7,23 +7,9 @@ from typing import Any
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
+from mlrepro import models
 from mlrepro.experiments import costs
 from mlrepro.experiments.jobs import format_setting
-from mlrepro.models import (
-    CFDL,
-    LIFT,
-    LLSFDL,
-    MLBTC,
-    MLSF,
-    SVM,
-    Blend,
-    Forest,
-    MLkNN,
-    Prior,
-    Ridge,
-    Scaler,
-    Transformation,
-)
 
 Grid = Mapping[str, Sequence[Any]]
 
@@ -85,7 +71,7 @@ class Method:
         `parameters` are the model's, and `seed` goes to each `random_state` that is still None.
         """
         model = seeded(self.estimator, seed, **parameters)
-        return Pipeline([("scale", Scaler(scaling or self.scaling)), ("model", model)])
+        return Pipeline([("scale", models.Scaler(scaling or self.scaling)), ("model", model)])
 
 
 def stays_lasso(estimator: Any, grid: Grid) -> bool:
@@ -104,7 +90,7 @@ def seeded(estimator: Any, seed: int, /, **parameters: Any) -> Any:
 def with_published_rules(estimator: Any) -> Any:
     """A copy, with none of the safeguards that the papers' experiments lack."""
     rules: dict[str, Any] = {"twin_correlation": 1, "copies_together": False}
-    rules |= {"metric": None} if isinstance(estimator, Prior) else {}
+    rules |= {"metric": None} if isinstance(estimator, models.Prior) else {}
     names = {name: name.rpartition("__")[2] for name in estimator.get_params()}
     return clone(estimator).set_params(
         **{n: rules[end] for n, end in names.items() if end in rules}
@@ -126,7 +112,9 @@ def cfdl_solver(size: int) -> dict[str, Any]:
 
 def _transformation(title: str, kind: str, about: str) -> Method:
     footprint = costs.label_sets if kind == "lp" else costs.linear
-    return Method(title, Transformation(kind), "min-max", {"C": (0.1, 1.0, 10.0)}, about, footprint)
+    return Method(
+        title, models.Transformation(kind), "min-max", {"C": (0.1, 1.0, 10.0)}, about, footprint
+    )
 
 
 _TREE_GRID: dict[str, Any] = {
@@ -138,14 +126,14 @@ _TREE_GRID: dict[str, Any] = {
 METHODS = {
     "mlbtc": Method(
         "ML-BTC",
-        MLBTC("paper"),
+        models.MLBTC("paper"),
         grid=_TREE_GRID | {"leaf_k": (3, 10, 30)},
         about="A tree that groups rows with similar labels, with a classifier in each node.",
         footprint=costs.network,
     ),
     "mlbtc-blog": Method(
         "ML-BTC (blog)",
-        MLBTC("blog"),
+        models.MLBTC("blog"),
         "z-score",
         _TREE_GRID,
         about="The same tree as ML-BTC, with a small neural network in its leaves.",
@@ -153,7 +141,7 @@ METHODS = {
     ),
     "cfdl": Method(
         "CFDL",
-        CFDL(),
+        models.CFDL(),
         "unit-rows",
         dict.fromkeys(("lambda1", "lambda2"), _powers(10, 0, 5))
         | dict.fromkeys(("lambda3", "lambda4"), _powers(10, -1, 4)),
@@ -163,27 +151,27 @@ METHODS = {
     ),
     "mlknn": Method(
         "ML-kNN",
-        MLkNN(),
+        models.MLkNN(),
         grid={"k": range(8, 13)},
         about="Judges each label by how many of a row's nearest training rows carry it.",
     ),
     "lift": Method(
         "LIFT",
-        LIFT(),
+        models.LIFT(),
         grid={"ratio": (0.1, 0.2, 0.3, 0.4, 0.5)},
         about="For each label, an SVM on the distances to clusters of rows with and without it.",
         footprint=costs.cluster_centres,
     ),
     "mlsf": Method(
         "MLSF",
-        MLSF(),
+        models.MLSF(),
         grid={"n_meta_labels": range(2, 17, 2), "gamma": _powers(10, -3, 0)},
         about="Groups the labels, picks features for each group, and chains SVMs within it.",
         footprint=costs.stacked_with_gram,
     ),
     "llsf-dl": Method(
         "LLSF-DL",
-        LLSFDL(),
+        models.LLSFDL(),
         "unit-rows-filled",
         dict.fromkeys(("alpha", "beta", "gamma"), _powers(4, -5, 5)) | {"rho": _powers(10, -1, 1)},
         about="One sparse linear model guesses the labels, and a second refines the guesses.",
@@ -198,10 +186,12 @@ METHODS = {
         "Label powerset", "lp", "One logistic regression, whose classes are whole sets of labels."
     ),
     "rakel": _transformation("RAkEL", "rakel", "A label powerset for each random group of three."),
-    "svm": Method("SVM", SVM(), grid={"C": _powers(4, -2, 2)}, about="One RBF SVM for each label."),
+    "svm": Method(
+        "SVM", models.SVM(), grid={"C": _powers(4, -2, 2)}, about="One RBF SVM for each label."
+    ),
     "ridge": Method(
         "Ridge regression",
-        Ridge(),
+        models.Ridge(),
         "unit-rows",
         {"alpha": _powers(4, -4, 4)},
         about="One linear regression for each label, with its weights kept small.",
@@ -209,7 +199,7 @@ METHODS = {
     ),
     "forest": Method(
         "Random forest",
-        Forest(),
+        models.Forest(),
         "none",
         {"min_samples_leaf": (1, 3, 10)},
         about="A hundred decision trees, each of which predicts all labels at once.",
@@ -217,14 +207,14 @@ METHODS = {
     ),
     "blend": Method(
         "Blend",
-        Blend(verbose=False, random_state=None),
+        models.Blend(verbose=False, random_state=None),
         "none",
         about="A weighted mean of kernel ridge, extra trees and CFDL, with a learnt cut.",
         footprint=costs.stacked,
     ),
     "prior": Method(
         "Prior",
-        Prior("micro_f1"),
+        models.Prior("micro_f1"),
         "none",
         about="The baseline. It ignores the features, and makes the guess that suits each metric.",
     ),
@@ -232,18 +222,18 @@ METHODS = {
 METHODS["mlbtc-soft"] = replace(
     METHODS["mlbtc"],
     title="ML-BTC (soft)",
-    estimator=MLBTC(routing="soft"),
+    estimator=models.MLBTC(routing="soft"),
     about="ML-BTC's tree, in which every leaf counts by the probability of reaching it.",
 )
 METHODS["mlbtc-flat"] = replace(
     METHODS["mlbtc"],
     title="Flat SVM",
-    estimator=MLBTC(routing="flat"),
+    estimator=models.MLBTC(routing="flat"),
     about="ML-BTC's leaves with no tree above them: one SVM chooses among them all.",
 )
 METHODS["cfdl-solved"] = replace(
     METHODS["cfdl"],
     title="CFDL (solved)",
-    estimator=CFDL(objective="solved"),
+    estimator=models.CFDL(objective="solved"),
     about="CFDL, trained on the formula by which it predicts.",
 )

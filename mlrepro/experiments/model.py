@@ -11,27 +11,16 @@ import pandas as pd
 
 from mlrepro.datasets import Dataset
 from mlrepro.datasets.label_columns import Labels
+from mlrepro.experiments import inputs
 from mlrepro.experiments.costs import announce_long_fits
 from mlrepro.experiments.encoding import encoded_names, make_encoder, raw_input_of
-from mlrepro.experiments.inputs import (
-    NamedMethod,
-    Source,
-    check_tuning,
-    named_method,
-    print_notes,
-    read_inputs,
-    read_second,
-)
+from mlrepro.experiments.inputs import NamedMethod, Source
 from mlrepro.experiments.jobs import format_setting
 from mlrepro.experiments.methods import METHODS
 from mlrepro.experiments.procedure import first_lines, reasons_of, recorded_warnings
 from mlrepro.experiments.splits import SEED
 from mlrepro.files import as_csv, check_free, write_atomically
-from mlrepro.models.answers import (
-    checked_scores,
-    constants_at_the_ends,
-    predicted_labels,
-)
+from mlrepro.models import answers
 from mlrepro.wording import tidy_numbers, with_plain_errors
 
 DEFAULT_METHOD = "blend"
@@ -119,14 +108,14 @@ def fit(
     ``metric`` those of ``evaluate``. The default method is "blend".
     """
     named = _checked_method(method, tune, metric)
-    (given,) = read_inputs([train], labels, options).values()
+    (given,) = inputs.read_inputs([train], labels, options).values()
     given.introduce(verbose)
     return _fit(named, given.data, tune, metric, seed, verbose)
 
 
 def _checked_method(method: Any, tune: str | None, metric: str | None) -> NamedMethod:
-    named = named_method(DEFAULT_METHOD if method is None else method)
-    check_tuning([named], tune, metric)
+    named = inputs.named_method(DEFAULT_METHOD if method is None else method)
+    inputs.check_tuning([named], tune, metric)
     return named
 
 
@@ -151,28 +140,13 @@ def _fit(
         chosen = format_setting(fitted.chosen) or "nothing, for want of a grid"
         notes.append(f"Tuning chose {chosen}.")
     if verbose:
-        print_notes(notes)
+        inputs.print_notes(notes)
     carried: dict[str, list[str]] = {name: [] for name in data.identifiers}
-    layout = replace(
-        data,
-        X=data.X[:0].copy(),
-        Y=data.Y[:0].copy(),
-        identifiers=carried,
-        test_rows=None,
-        texts=None,
-    )
-    names, frequencies = encoded_names(fitted.prepare, data), data.Y.mean(axis=0)
-    return Model(
-        named.name,
-        fitted.model,
-        fitted.prepare,
-        names,
-        layout,
-        data.empty_share,
-        notes,
-        frequencies,
-        reasons_of(fitted, data, slice(None)),
-    )
+    no_rows: Any = {"X": data.X[:0].copy(), "Y": data.Y[:0].copy(), "test_rows": None}
+    layout = replace(data, identifiers=carried, texts=None, **no_rows)
+    learnt = fitted.model, fitted.prepare, encoded_names(fitted.prepare, data)
+    of_labels = data.Y.mean(axis=0), reasons_of(fitted, data, slice(None))
+    return Model(named.name, *learnt, layout, data.empty_share, notes, *of_labels)
 
 
 @with_plain_errors
@@ -207,25 +181,30 @@ def predict(
         settled = {"labels": labels, "method": method, "tune": tune, "metric": metric}
         for name in (name for name, value in settled.items() if value is not None):
             raise ValueError(f"The model is fitted already, so give {name} to `fit` instead.")
-        model, unknown = train, read_second(train.layout, new, False, options)
+        model, unknown = train, inputs.read_second(train.layout, new, False, options)
         notes = _notes_on(unknown)
     else:
         named = _checked_method(method, tune, metric)
-        (given,) = read_inputs([train], labels, options).values()
-        unknown = read_second(given.data, new, False, options)  # before the fit, which may be long
+        (given,) = inputs.read_inputs([train], labels, options).values()
+        unknown = inputs.read_second(
+            given.data, new, False, options
+        )  # before the fit, which may be long
         replace(given, notes=given.notes + _notes_on(unknown)).introduce(verbose)
         model = _fit(named, given.data, tune, metric, seed, verbose)
         notes = []
 
     with recorded_warnings() as caught:
         X, q = model.prepare.transform(raw_input_of(model.prepare, unknown)), len(model.label_names)
-        Y, scores = predicted_labels(model.estimator, X, q), checked_scores(model.estimator, X, q)
+        Y, scores = (
+            answers.predicted_labels(model.estimator, X, q),
+            answers.checked_scores(model.estimator, X, q),
+        )
     are_margins = not hasattr(model.estimator, "predict_proba")
     if scores is not None and are_margins and model.label_frequencies is not None:
-        scores = constants_at_the_ends(scores, model.label_frequencies)
+        scores = answers.constants_at_the_ends(scores, model.label_frequencies)
     notes += [f"{model.method} warned: {text}" for text in first_lines(caught)]
     if verbose:
-        print_notes(notes)
+        inputs.print_notes(notes)
     table = _as_table(unknown, model.label_names, Y, scores)
     check_free(files, overwrite)  # again, as another run may have written it meanwhile
     write_atomically({path: as_csv(table.round(6)) for path in files})

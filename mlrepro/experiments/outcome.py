@@ -15,6 +15,7 @@ from mlrepro.experiments.inputs import BASELINE, Input, NamedMethod
 from mlrepro.experiments.jobs import KEY, Job, as_table, parse_setting
 from mlrepro.experiments.runner import Run
 from mlrepro.experiments.splits import Split
+from mlrepro.experiments.tuning import DEFAULT_METRICS
 from mlrepro.metrics import METRICS, ROW_METRICS, Counts, Metric, check_metric, resampled_scores
 from mlrepro.report.latex import Block, escape, latex_table
 from mlrepro.report.ranking import Ranking
@@ -24,14 +25,7 @@ from mlrepro.stats import corrected_t_test, differences, holm
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-HEADLINE = (
-    "hamming_loss",
-    "subset_accuracy",
-    "example_f1",
-    "micro_f1",
-    "macro_f1",
-    "average_precision",
-)
+HEADLINE = ("hamming_loss", *DEFAULT_METRICS, "average_precision")
 TIMES = {
     key: Metric(f"seconds {to}", f"The processor time {to}, without tuning.", lower_is_better=True)
     for key, to in (

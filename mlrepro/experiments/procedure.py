@@ -25,15 +25,7 @@ from mlrepro.experiments.methods import Grid, seeded
 from mlrepro.experiments.splits import Split, tuning_split
 from mlrepro.experiments.tuning import DEFAULT_METRICS, Trial, tune
 from mlrepro.metrics import LOWER_IS_BETTER, count, score_all, score_counts, score_ranking
-from mlrepro.models import CFDL, Prior, Scaler, supported_weights
-from mlrepro.models.answers import (
-    checked_scores,
-    constants_at_the_ends,
-    fitted_to_labels,
-    predicted_labels,
-    rounded,
-    takes_sparse,
-)
+from mlrepro.models import CFDL, Prior, Scaler, answers, supported_weights
 from mlrepro.models.cfdl import nonzero_by_name
 from mlrepro.models.thresholds import Rule, better_rules, labels_from
 
@@ -84,9 +76,9 @@ class Procedure:
         fit_end = time.process_time()
         with recorded_warnings() as later:
             X_test = fitted.prepare.transform(X[test])
-            labels = predicted_labels(fitted.model, X_test, data.Y.shape[1])
+            labels = answers.predicted_labels(fitted.model, X_test, data.Y.shape[1])
             predict_seconds = time.process_time() - fit_end
-            scores = checked_scores(fitted.model, X_test, data.Y.shape[1])
+            scores = answers.checked_scores(fitted.model, X_test, data.Y.shape[1])
         counts = count(data.Y[test], labels)
         columns: dict[str, Any] = score_counts(counts)
         if isinstance(prior := fitted.model, Prior) and prior.metric:
@@ -95,7 +87,7 @@ class Procedure:
             columns |= {f"own_{key}": value for key, value in columns.items()}
         for key, rule in fitted.rules.items():
             ruled = labels_from(
-                rounded(np.asarray(scores)), rule[0], data.Y[train].mean(0), rule[1]
+                answers.rounded(np.asarray(scores)), rule[0], data.Y[train].mean(0), rule[1]
             )
             columns[key] = score_all(data.Y[test], ruled)[key]
         columns |= self._further(data.Y[test], labels, scores, data.Y[train])
@@ -128,19 +120,21 @@ class Procedure:
                 )
             if self.chooses_rules and best.scores is not None:
                 frequencies = Y[split[0]].mean(axis=0)
-                rules = better_rules(best.labels, rounded(best.scores), Y[split[1]], frequencies)
+                rules = better_rules(
+                    best.labels, answers.rounded(best.scores), Y[split[1]], frequencies
+                )
             model = seeded(model, seed, **chosen)
         tuning_seconds = time.process_time() - start
         if self.wrap:
             prepare, model = FunctionTransformer(), self.wrap(make_pipeline(prepare, model))
         with recorded_warnings() as caught:
-            model = fitted_to_labels(model, prepare.fit_transform(X), Y)
+            model = answers.fitted_to_labels(model, prepare.fit_transform(X), Y)
         return Fitted(prepare, model, chosen, tuning_seconds, caught, rules)
 
     def _trial(self, Y_train: np.ndarray, Y: np.ndarray, model: Any, X: Matrix) -> Trial:
-        found, scores = score_all(Y, labels := predicted_labels(model, X, Y.shape[1])), None
+        found, scores = score_all(Y, labels := answers.predicted_labels(model, X, Y.shape[1])), None
         if self.chooses_rules or not set(self.metrics) <= set(found):
-            scores = checked_scores(model, X, Y.shape[1])
+            scores = answers.checked_scores(model, X, Y.shape[1])
             found |= self._further(Y, labels, scores, Y_train)
         merit = np.mean([-found[m] if m in LOWER_IS_BETTER else found[m] for m in self.metrics])
         return Trial(float(merit), labels, scores)
@@ -151,8 +145,12 @@ class Procedure:
         """The ranking metrics, if there are scores, and the user's own measures."""
         ranked = scores
         if scores is not None and not self.as_published:
-            ranked = constants_at_the_ends(scores, Y_train.mean(axis=0))
-        found = {} if ranked is None else score_ranking(Y, rounded(ranked), self.skip_empty_rows)
+            ranked = answers.constants_at_the_ends(scores, Y_train.mean(axis=0))
+        found = (
+            {}
+            if ranked is None
+            else score_ranking(Y, answers.rounded(ranked), self.skip_empty_rows)
+        )
         for name, scorer in self.scorers.items():
             try:
                 with recorded_warnings():
@@ -170,7 +168,7 @@ class Procedure:
         steps = [] if self.encoder is None else [clone(self.encoder)]
         if self.scaling != "none":
             steps.append(Scaler(self.scaling))
-        if not takes_sparse(self.estimator):
+        if not answers.takes_sparse(self.estimator):
             steps.append(FunctionTransformer(_dense_within_limit))
         return make_pipeline(*steps) if len(steps) > 1 else (*steps, FunctionTransformer())[0]
 

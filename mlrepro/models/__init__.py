@@ -20,28 +20,6 @@ from mlrepro.models.thresholds import Thresholded
 from mlrepro.models.transformations import Transformation
 from mlrepro.models.weighting import FeatureWeighting
 
-__all__ = [
-    "CFDL",
-    "L1",
-    "LIFT",
-    "LLSFDL",
-    "MLBTC",
-    "MLSF",
-    "SVM",
-    "Blend",
-    "FeatureWeighting",
-    "Forest",
-    "MLkNN",
-    "Prior",
-    "Ridge",
-    "Scaler",
-    "Thresholded",
-    "Transformation",
-    "label_scores",
-    "supported_weights",
-]
-
-
 # Models that were saved with earlier versions name these by their places then.
 vars(baselines)["Transformation"] = Transformation
 for _part in (mlp, neighbours, svm):

@@ -15,24 +15,20 @@ import numpy as np
 
 from mlrepro.arrays import Matrix
 from mlrepro.models.apg import Problem, gap_estimate
-from mlrepro.models.parts.matrices import (
-    CentredProducts,
-    cosine_similarity,
-    side_by_side,
-    soft_threshold,
-)
+from mlrepro.models.parts import matrices
+from mlrepro.models.parts.matrices import CentredProducts
 from mlrepro.models.penalties import L1, Penalty, check_agreement
 
 
 def label_laplacian(Y: np.ndarray) -> np.ndarray:
     """L = diag(C·1) − C, where C holds the cosines between labels."""
-    C = cosine_similarity(Y)
+    C = matrices.cosine_similarity(Y)
     return np.diag(C.sum(axis=1)) - C
 
 
 def twin_labels(Y: np.ndarray, correlation: float) -> np.ndarray:
     """A q×q mask of each label itself, and of those that are nearly it or its opposite."""
-    alike = np.abs(cosine_similarity(Y - Y.mean(axis=0))).round(9) > correlation
+    alike = np.abs(matrices.cosine_similarity(Y - Y.mean(axis=0))).round(9) > correlation
     return alike | np.eye(Y.shape[1], dtype=bool)
 
 
@@ -58,7 +54,7 @@ class Objective:
         # Capped, so that an infinite penalty on zero weights is zero.
         self.Lambda = np.repeat([lambda3, lambda4], [d, q])[:, None].clip(max=1e100)
 
-        self.ZtZ = CentredProducts(side_by_side(X, Y.astype(float)), q, centre)
+        self.ZtZ = CentredProducts(matrices.side_by_side(X, Y.astype(float)), q, centre)
         self.ZtY, self.mean = self.ZtZ.last, self.ZtZ.mean
         self.YtY = float(np.trace(self.ZtY[d:]))  # ‖Y‖²
 
@@ -85,7 +81,7 @@ class Objective:
     def prox(self, W: np.ndarray, step: np.ndarray | float) -> np.ndarray:
         """The proximal map of g. No label may explain itself or a twin."""
         amount, d = step * self.Lambda, self.d
-        V = soft_threshold(W, amount)
+        V = matrices.soft_threshold(W, amount)
         V[d:][self.no_link] = 0
         if type(penalty := self.on_features) is not L1:
             by_row = getattr(penalty, "by_row", False)
@@ -96,7 +92,7 @@ class Objective:
 
     def error(self, W: np.ndarray, gradient: np.ndarray, objective: float) -> float:
         """An estimate of (objective − minimum) / objective, from L1's smallest subgradient."""
-        at_zero = soft_threshold(gradient, self.Lambda)
+        at_zero = matrices.soft_threshold(gradient, self.Lambda)
         G = np.abs(np.where(W == 0, at_zero, gradient + self.Lambda * np.sign(W)))
         G[self.d :][self.no_link] = 0
         gap = gap_estimate(G, W, 1 / self.curvature)

@@ -8,13 +8,7 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 
 from mlrepro.arrays import Matrix
 from mlrepro.models.base import DecisionClassifier
-from mlrepro.models.parts.matrices import (
-    cosine_similarity,
-    gram_operator,
-    ridge_solver,
-    side_by_side,
-    soft_threshold,
-)
+from mlrepro.models.parts import matrices
 from mlrepro.models.parts.sharing import once
 
 FEEDBACK_ROUNDS = 3
@@ -63,8 +57,8 @@ class LLSFDL(DecisionClassifier):
         self._require("rho", least=1e-12)
         self._require("max_iter", least=1, whole=True)
         X, Y = _with_ones(X), Y.astype(float)
-        gram, XtY, YtY = gram_operator(X), X.T @ Y, Y.T @ Y
-        R = self.alpha * (1 - cosine_similarity(Y + np.finfo(float).eps))
+        gram, XtY, YtY = matrices.gram_operator(X), X.T @ Y, Y.T @ Y
+        R = self.alpha * (1 - matrices.cosine_similarity(Y + np.finfo(float).eps))
         xx = _largest_eigenvalue(gram, X.shape[1]) ** 2
         rr, xy, yy = (np.linalg.norm(matrix, 2) ** 2 for matrix in (R, XtY, YtY))
 
@@ -83,11 +77,11 @@ class LLSFDL(DecisionClassifier):
                 Wx_before, Wy_before, linear_before = Wx, Wy, linear
                 b_before, b = b, (1 + np.sqrt(1 + 4 * b**2)) / 2
 
-                Wx = soft_threshold(Vx - gradient / lipschitz, self.beta / lipschitz)
+                Wx = matrices.soft_threshold(Vx - gradient / lipschitz, self.beta / lipschitz)
                 linear = gram(Wx) + Wx @ R
                 if stacked:
                     gradient = YtY @ Vy - YtY + XtY.T @ Wx
-                    Wy = soft_threshold(Vy - gradient / lipschitz, self.gamma / lipschitz)
+                    Wy = matrices.soft_threshold(Vy - gradient / lipschitz, self.gamma / lipschitz)
                     target = XtY - XtY @ Wy
 
                 # ‖X Wx + Y Wy − Y‖² + α tr(R WxᵀWx), expanded so that no n×q product is needed.
@@ -99,7 +93,10 @@ class LLSFDL(DecisionClassifier):
                 loss_before = loss
             return Wx, Wy
 
-        Wx, Wy = once(ridge_solver, X, self.rho)(XtY), ridge_solver(Y, self.rho)(YtY)
+        Wx, Wy = (
+            once(matrices.ridge_solver, X, self.rho)(XtY),
+            matrices.ridge_solver(Y, self.rho)(YtY),
+        )
         self.first_weights_, _ = descend(Wx, 0 * Wy, np.sqrt(2 * xx + 2 * rr), stacked=False)
         self.feature_weights_, self.label_weights_ = descend(
             Wx, Wy, np.sqrt(3 * xx + 3 * rr + 3 * xy + 2 * yy), stacked=True
@@ -114,7 +111,7 @@ class LLSFDL(DecisionClassifier):
 
 
 def _with_ones(X: Matrix) -> Matrix:
-    return side_by_side(X, np.ones((X.shape[0], 1)))
+    return matrices.side_by_side(X, np.ones((X.shape[0], 1)))
 
 
 def _largest_eigenvalue(product: Callable[[np.ndarray], np.ndarray], size: int) -> float:

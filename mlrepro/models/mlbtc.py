@@ -12,6 +12,7 @@ from sklearn.svm import SVC
 from sklearn.utils.validation import check_is_fitted
 
 from mlrepro.arrays import Matrix
+from mlrepro.models import tree_node
 from mlrepro.models.base import ProbabilityClassifier, draw_seeds
 from mlrepro.models.label_splits import SPLITS, multilabel_entropy, sides_by
 from mlrepro.models.mlknn import MLkNN
@@ -21,15 +22,7 @@ from mlrepro.models.parts.parallel import fit_parts
 from mlrepro.models.parts.platt import Calibrated
 from mlrepro.models.parts.sharing import once
 from mlrepro.models.parts.svm import RbfSVM
-from mlrepro.models.tree_node import (
-    KNN_SPLIT,
-    MLKNN_LEAF,
-    MLP_LEAF,
-    PURE,
-    SVM_SPLIT,
-    Node,
-    fit_node_model,
-)
+from mlrepro.models.tree_node import KNN_SPLIT, MLKNN_LEAF, MLP_LEAF, PURE, SVM_SPLIT, Node
 
 
 @dataclass(eq=False, repr=False)
@@ -143,7 +136,8 @@ class MLBTC(ProbabilityClassifier):
         )
         # A user's classifier may depend on more than its parameters.
         given = self.svm_router, self.knn_router, self.small_leaf, self.low_entropy_leaf
-        fit = partial(once, fit_node_model) if given == (None,) * 4 else fit_node_model
+        fit: Any = tree_node.fit_node_model
+        fit = partial(once, fit) if given == (None,) * 4 else fit
         for node, model in zip(learners, fit_parts(fit, parts, self.n_jobs), strict=True):
             node.model, node.trained_on_sparse = model, sparse.issparse(X)
 
@@ -195,11 +189,8 @@ class MLBTC(ProbabilityClassifier):
         model = default if given is None else clone(given)
         if self.routing == "soft" and node.children and not hasattr(model, "predict_proba"):
             model = Calibrated(model)
-        unseeded = [
-            name
-            for name, value in model.get_params().items()
-            if name.endswith("random_state") and value is None
-        ]
+        known = model.get_params()
+        unseeded = [name for name in known if name.endswith("random_state") and known[name] is None]
         return model.set_params(**dict.fromkeys(unseeded, seed))
 
     def _target(self, node: Node, Y: np.ndarray) -> np.ndarray:

@@ -14,13 +14,8 @@ from sklearn.cluster import KMeans
 from mlrepro.arrays import Matrix, dense
 from mlrepro.metrics import ratio
 from mlrepro.models.base import DecisionClassifier, draw_seeds
-from mlrepro.models.parts.linear_svm import (
-    MANY_ROWS,
-    Hyperplane,
-    fit_by_libsvm,
-    fit_dense,
-    warn_of_stalls,
-)
+from mlrepro.models.parts import linear_svm
+from mlrepro.models.parts.linear_svm import MANY_ROWS, Hyperplane
 from mlrepro.models.parts.matrices import ridge_solver, row_products, side_by_side, soft_threshold
 from mlrepro.models.parts.memory import spare_megabytes
 from mlrepro.models.parts.parallel import fit_parts, one_thread
@@ -91,7 +86,7 @@ class MLSF(DecisionClassifier):
         fits = fit_parts(partial(once, _fit_links), parts, self.n_jobs)
         links = [link for part in fits for link in part]
         self.links_ = dict(zip(np.concatenate(self.meta_labels_).tolist(), links, strict=True))
-        warn_of_stalls("MLSF", sum(not link.converged for link in links), q)
+        linear_svm.warn_of_stalls("MLSF", sum(not link.converged for link in links), q)
 
     def _scores(self, X: Matrix) -> np.ndarray:
         scores = np.empty((X.shape[0], len(self.classes_)))
@@ -159,10 +154,14 @@ def _fit_links(X: Matrix, Y: np.ndarray, positions: np.ndarray) -> list[Hyperpla
         y = Y[:, position]
         if position in positions:
             features = side_by_side(X, Y[:, :position].astype(float))
-            link = fit_dense(dense(features), y) if is_tall else fit_by_libsvm(features, y, kernel)
+            link = (
+                linear_svm.fit_dense(dense(features), y)
+                if is_tall
+                else linear_svm.fit_by_libsvm(features, y, kernel)
+            )
             if not (link.converged or is_tall) and d <= FEW_FEATURES:
                 # A better answer than libsvm's last, though the user should still hear of it.
-                link = fit_dense(dense(features), y)._replace(converged=False)
+                link = linear_svm.fit_dense(dense(features), y)._replace(converged=False)
             links.append(link)
         if kernel is not None:  # this label is a feature of the later links
             kernel[y == 1] += y

@@ -12,13 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mlrepro.arrays import Matrix, dense
 from mlrepro.models.base import SparseEstimator
-from mlrepro.models.parts.matrices import (
-    best_storage,
-    column_range,
-    is_mostly_zero,
-    offset_from_zero,
-    shifted,
-)
+from mlrepro.models.parts import matrices
 
 SCALINGS = ("none", "min-max", "z-score", "unit-rows", "unit-rows-filled")
 
@@ -46,15 +40,15 @@ class Scaler(TransformerMixin, SparseEstimator):
         X = self._checked(X, reset=True)
         self.shift_, self.spread_ = np.zeros(X.shape[1]), np.ones(X.shape[1])
         if self.kind == "min-max":
-            self.shift_, greatest = column_range(X)
+            self.shift_, greatest = matrices.column_range(X)
             self.spread_ = np.where(greatest > self.shift_, greatest - self.shift_, 1)
-        elif self.kind == "z-score" or (self.kind != "none" and not is_mostly_zero(X)):
+        elif self.kind == "z-score" or (self.kind != "none" and not matrices.is_mostly_zero(X)):
             standard = StandardScaler().fit(dense(X))
             self.shift_, self.spread_ = standard.mean_, standard.scale_
         elif self.kind != "none":
-            least, greatest = column_range(X)
+            least, greatest = matrices.column_range(X)
             is_measured = (least != 0) | (greatest > 1)  # and so no flag, nor a word's weight
-            self.shift_ = offset_from_zero(X)
+            self.shift_ = matrices.offset_from_zero(X)
             self.spread_ = np.where(is_measured & (greatest > least), greatest - least, 1)
         return self
 
@@ -62,8 +56,8 @@ class Scaler(TransformerMixin, SparseEstimator):
         """The scaled features."""
         check_is_fitted(self)
         X = self._checked(X, reset=False)
-        if sparse.issparse(X) and is_mostly_zero(self.shift_[None]):
-            X = shifted(X, self.shift_)
+        if sparse.issparse(X) and matrices.is_mostly_zero(self.shift_[None]):
+            X = matrices.shifted(X, self.shift_)
             X.data /= self.spread_[X.indices]
         else:
             X = (dense(X) - self.shift_) / self.spread_
@@ -74,4 +68,4 @@ class Scaler(TransformerMixin, SparseEstimator):
 
     def _checked(self, X: Any, reset: bool) -> Matrix:
         X = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64)
-        return best_storage(X)
+        return matrices.best_storage(X)

@@ -7,15 +7,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from mlrepro import stats
 from mlrepro.report.ranking import Ranking
 from mlrepro.report.style import INK, RED, panels, styled
 from mlrepro.report.text import listed, shortened
-from mlrepro.stats import (
-    critical_difference,
-    difference_from_control,
-    indistinct_groups,
-    mean_ranks,
-)
 
 
 def draw_critical_difference(
@@ -25,11 +20,13 @@ def draw_critical_difference(
 
     With a `control`, one bar spans the ranks that Bonferroni–Dunn cannot tell from its own.
     """
-    (n, k), ranks = scores.shape, mean_ranks(scores, higher_is_better)
-    difference = critical_difference(k, n)
-    bars = [(ranks[group[0]], ranks[group[-1]]) for group in indistinct_groups(ranks, difference)]
+    (n, k), ranks = scores.shape, stats.mean_ranks(scores, higher_is_better)
+    difference = stats.critical_difference(k, n)
+    bars = [
+        (ranks[group[0]], ranks[group[-1]]) for group in stats.indistinct_groups(ranks, difference)
+    ]
     if control:
-        difference = difference_from_control(k, n)
+        difference = stats.difference_from_control(k, n)
         bars = [(max(ranks[control] - difference, 1), min(ranks[control] + difference, k))]
     half = math.ceil(k / 2)
 
@@ -48,15 +45,8 @@ def draw_critical_difference(
         y, edge = top + 0.8 * (place if left else k - 1 - place), 0.8 if left else k + 0.2
         ax.plot([rank, rank, edge], [0, y, y], color=INK, lw=0.8)
         label = f" {shortened(method, 32)} ({rank:.2f}) "
-        ax.text(
-            edge,
-            y,
-            label,
-            ha="right" if left else "left",
-            va="center",
-            size=9,
-            weight="bold" if method == control else None,
-        )
+        side, weight = "right" if left else "left", "bold" if method == control else None
+        ax.text(edge, y, label, ha=side, va="center", size=9, weight=weight)
     ax.set(xlim=(0.7, max(k + 0.3, 1.1 + difference)), ylim=(top + 0.8 * half, -2.2))
     ax.axis("off")
 

@@ -8,18 +8,11 @@ from typing import Any
 import numpy as np
 
 from mlrepro.datasets import Dataset, catalogue, describe, duplicate_groups
+from mlrepro.experiments import splits
 from mlrepro.experiments.jobs import Job, Result, Task, format_setting, parse_setting
 from mlrepro.experiments.methods import METHODS, Method, stays_lasso, with_published_rules
 from mlrepro.experiments.procedure import Procedure
-from mlrepro.experiments.splits import (
-    SEED,
-    Split,
-    folds,
-    grouped_folds,
-    grouped_holdouts,
-    holdouts,
-    standard_split,
-)
+from mlrepro.experiments.splits import SEED, Split
 from mlrepro.models import FeatureWeighting, MLkNN, Prior, Thresholded
 from mlrepro.models.parts.mlp import ShallowMLP
 from mlrepro.reproduction import extra_columns, wide
@@ -87,8 +80,10 @@ def _describe(data: Dataset, split: Split, seed: int) -> Result:
 def _fold(job: Job, data: Dataset) -> Split:
     setting = parse_setting(job.setting)
     if setting.get("duplicates") == "together":
-        return grouped_folds(duplicate_groups(data.X), seed=setting.get("seed", SEED))[job.split]
-    return folds(len(data.Y), seed=setting.get("seed", SEED))[job.split]
+        return splits.grouped_folds(duplicate_groups(data.X), seed=setting.get("seed", SEED))[
+            job.split
+        ]
+    return splits.folds(len(data.Y), seed=setting.get("seed", SEED))[job.split]
 
 
 def _fold_procedure(method: Method, text: str) -> Procedure:
@@ -105,8 +100,8 @@ def _standard_procedure(method: Method, text: str) -> Procedure:
 
 def _holdout(job: Job, data: Dataset) -> Split:
     if parse_setting(job.setting).get("duplicates") == "together":
-        return grouped_holdouts(duplicate_groups(data.X))[job.split]
-    return holdouts(len(data.Y))[job.split]
+        return splits.grouped_holdouts(duplicate_groups(data.X))[job.split]
+    return splits.holdouts(len(data.Y))[job.split]
 
 
 @cache
@@ -161,7 +156,7 @@ holdout = Protocol(_holdout_procedure, _holdout, _holdout_setting)
 
 #: Mulan's standard split. Besides the estimator's parameters, a setting may hold `threshold`, and
 #: `scaling`, which may be `weighted` for the blend's features.
-standard = Protocol(_standard_procedure, lambda job, data: standard_split(data))
+standard = Protocol(_standard_procedure, lambda job, data: splits.standard_split(data))
 
 #: The first folds of each of thirty sets, capped in size. Neither takes a setting.
 equal_terms = Protocol(lambda method, text: wide.Terms(method, equal=True), wide.capped_fold)

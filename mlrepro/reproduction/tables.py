@@ -10,13 +10,9 @@ from mlrepro.experiments.jobs import format_setting, parse_setting
 from mlrepro.experiments.methods import METHODS
 from mlrepro.experiments.tuning import DEFAULT_METRICS
 from mlrepro.metrics import METRIC_TITLES, Counts
+from mlrepro.reproduction import studies
 from mlrepro.reproduction.store import load_counts, load_results
-from mlrepro.reproduction.studies import (
-    MATCHED,
-    MLBTC_SETS,
-    SHARING_WEIGHTS,
-    sensitivity_setting,
-)
+from mlrepro.reproduction.studies import MATCHED, MLBTC_SETS, SHARING_WEIGHTS
 
 TITLES = {name: method.title for name, method in METHODS.items()}
 
@@ -118,7 +114,8 @@ def sensitivity(
     table = load_results(study).query("dataset == 'enron'")
     values = SHARING_WEIGHTS if weight == "sharing" else METHODS["cfdl"].grid[weight]
     rows = [
-        with_setting(table, sensitivity_setting(reading, scaling, **{weight: v})) for v in values
+        with_setting(table, studies.sensitivity_setting(reading, scaling, **{weight: v}))
+        for v in values
     ]
     return pd.concat(rows).set_axis(pd.Index(values, name=WEIGHT_TITLES[weight]))
 

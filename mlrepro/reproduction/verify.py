@@ -14,19 +14,10 @@ import pandas as pd
 from mlrepro.experiments.jobs import KEY, Job, Result
 from mlrepro.metrics import METRICS, RANKING_METRICS, Counts
 from mlrepro.report.text import DRIFTED, MATCHED, MISMATCHED, listed
-from mlrepro.reproduction import store
+from mlrepro.reproduction import store, tolerances
 from mlrepro.reproduction.extra_columns import WHOLE_NUMBERS
 from mlrepro.reproduction.studies import STUDIES
-from mlrepro.reproduction.tolerances import (
-    EXACT,
-    FAR,
-    LARGE_NETWORK,
-    ROUNDING,
-    Bounds,
-    Steering,
-    is_lone_change,
-    steering,
-)
+from mlrepro.reproduction.tolerances import EXACT, FAR, LARGE_NETWORK, ROUNDING, Bounds, Steering
 
 #: Results that were stored before version 0.3.0 lack these.
 LATER_METRICS = ("normalised_coverage", "macro_auc")
@@ -95,7 +86,7 @@ def compare(results: Mapping[Job, Result], stored: pd.DataFrame) -> Verification
     found = changes(results, stored)
     wrong = {c.job: c.described(columns) for c in found if (columns := _past_any_drift(c))}
     for method in dict.fromkeys(change.job.method for change in found):
-        its_own = [c for c in found if c.job.method == method and steering(c.job, c.old)]
+        its_own = [c for c in found if c.job.method == method and tolerances.steering(c.job, c.old)]
         for job, problem in _too_much_drift(its_own, wrong):
             wrong.setdefault(job, problem)
     outcomes = {c.job: DRIFTED if c.beyond(EXACT) else MATCHED for c in found}
@@ -106,11 +97,11 @@ def compare(results: Mapping[Job, Result], stored: pd.DataFrame) -> Verification
 
 def _past_any_drift(change: Change) -> list[str]:
     """The columns that are wrong, whatever the other rows show."""
-    differing, steered = change.beyond(EXACT), steering(change.job, change.old)
+    differing, steered = change.beyond(EXACT), tolerances.steering(change.job, change.old)
     moved = {column: change.gap(column) for column in differing if column in METRICS}
     if steered and "own_micro_f1" in change.old:  # each metric has its own cut, which may jump
         return change.beyond(FAR)
-    if not steered or is_lone_change(moved):
+    if not steered or tolerances.is_lone_change(moved):
         return differing
     return change.beyond(FAR if len(moved) >= 3 else steered.usual)
 
@@ -122,7 +113,9 @@ def _too_much_drift(rows: list[Change], wrong: Mapping[Job, str]) -> Iterator[tu
         return len({(change.job.dataset, change.job.split) for change in some})
 
     total, rows = splits(rows), [change for change in rows if change.job not in wrong]
-    kinds = {change.job: kind for change in rows if (kind := steering(change.job, change.old))}
+    kinds = {
+        change.job: kind for change in rows if (kind := tolerances.steering(change.job, change.old))
+    }
     far = [change for change in rows if change.beyond(kinds[change.job].usual)]
     rare = [c for c in rows if _is_seldom_seen(c, kinds[c.job])]
     for some, most in ((far, (total + 3) // 5), (rare, (total + 2) // 3)):
@@ -152,7 +145,7 @@ def leanings(rows: list[Change]) -> pd.Series:
     shares = [
         {key: c.gap(key) / kind.usual.of(key, c.old) for key in METRICS if key in c.old}
         for c in rows
-        if (kind := steering(c.job, c.old))
+        if (kind := tolerances.steering(c.job, c.old))
     ]
     return pd.DataFrame(shares).mean()
 

@@ -102,7 +102,7 @@ def test_a_bad_xml_file_is_refused(write, content, cause):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (CLEAN.replace(": -C -2", ""), "does not say which columns are labels.*--labels -2"),
+        (CLEAN.replace(": -C -2", ""), "does not say which columns are labels.*labels=-2"),
         (CLEAN.replace(": -C -2", "-weka.filters.Discretize -c 2"), "does not say"),
         (CLEAN + "1,red,1", "line 10 has 3 values for 4 attributes"),
         (CLEAN + "{0 1, 2", "line 10 has no closing brace"),

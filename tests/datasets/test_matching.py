@@ -93,7 +93,7 @@ def test_another_unit_is_refused(write, known, new):
 
 def test_a_new_file_that_shows_the_other_decimal_mark_is_refused_where_it_matters(write):
     train = read_dataset(write("train.csv", "x;y;a\n1,5;2,5;1\n2;3;0\n"), -1)
-    with pytest.raises(ValueError, match="--decimal"):
+    with pytest.raises(ValueError, match="decimal="):
         read_like(train, write("new.csv", "x,y\n2.250,0.5\n"), labelled=False)
 
 

@@ -62,7 +62,7 @@ def test_every_matlab_layout_reads_the_same(write, save, layout):
 
 def test_other_variables_must_be_named(write):
     path = write("toy.mat", classic(a=X, b=Y))
-    with pytest.raises(ValueError, match=r"'a', 'b'.*--variables"):
+    with pytest.raises(ValueError, match=r"'a', 'b'.*variables="):
         read_dataset(path)
     assert np.array_equal(read_dataset(path, variables=["a", "b"]).Y, Y)
 

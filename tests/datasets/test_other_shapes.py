@@ -214,7 +214,7 @@ def saved_by(save):
             "a.csv",
             "is this a name or is it data,rare\nother text,a;b\nmore text,b\n",
             -1,
-            "--header 1 or 0",
+            "header=1 or 0",
         ),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 15 else "",
@@ -232,7 +232,7 @@ def test_without_its_library_parquet_names_the_extra(write, monkeypatch):
 
 def test_without_a_detector_only_unicode_is_read_unless_the_encoding_is_named(write, monkeypatch):
     monkeypatch.setattr(decoding, "detect", None)
-    with pytest.raises(ValueError, match="--encoding"):
+    with pytest.raises(ValueError, match="encoding="):
         read_dataset(legacy := write("a.csv", CSV.encode("cp1252")), "tags")
     for path, options in [
         (legacy, {"encoding": "cp1252"}),

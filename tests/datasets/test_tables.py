@@ -165,12 +165,12 @@ def test_numbered_tags_are_not_decimal_commas(write):
 @pytest.mark.parametrize(
     ("text", "cause", "option", "first_value"),
     [
-        ("x;t\n1,234;a|b\n2,500;b\n", "line 2.*1234 or 1.234.*--decimal", {"decimal": ","}, 1.234),
-        ("x,t\n7,a b\n8,b\n", "multi-class.*--tag-separator", {"tag_separator": " "}, 7),
-        ('x,t\n7,"a, c;b"\n8,b\n', "--tag-separator", {"tag_separator": ";"}, 7),
-        ("x,t\n1.5,a;b\n2.5,b\nabc,b\n", "line 4 has 'abc'.*--nominal", {"nominal": "x"}, 0),
-        ("z,x,t\n1.5,7,a;b\n2.5,8,b\nabc,9,b\n", "line 4.*--ignore", {"ignore": "z"}, 7),
-        ("x:t\n7:a;b\n8:b\n", "--separator", {"separator": ":"}, 7),
+        ("x;t\n1,234;a|b\n2,500;b\n", "line 2.*1234 or 1.234.*decimal=", {"decimal": ","}, 1.234),
+        ("x,t\n7,a b\n8,b\n", "multi-class.*tag_separator=", {"tag_separator": " "}, 7),
+        ('x,t\n7,"a, c;b"\n8,b\n', "tag_separator=", {"tag_separator": ";"}, 7),
+        ("x,t\n1.5,a;b\n2.5,b\nabc,b\n", "line 4 has 'abc'.*nominal=", {"nominal": "x"}, 0),
+        ("z,x,t\n1.5,7,a;b\n2.5,8,b\nabc,9,b\n", "line 4.*ignore=", {"ignore": "z"}, 7),
+        ("x:t\n7:a;b\n8:b\n", "separator=", {"separator": ":"}, 7),
     ],
 )
 def test_an_ambiguous_file_is_refused_until_an_option_settles_it(
@@ -191,7 +191,7 @@ def test_units_are_dropped_and_codes_stay_categories(write):
 
 def test_two_sheets_with_tables_need_a_choice(write):
     path = write("toy.xlsx", workbook(train=(FRAME, {}), test=(FRAME[:3], {})))
-    with pytest.raises(ValueError, match=r"'train', 'test'.*--sheet"):
+    with pytest.raises(ValueError, match=r"'train', 'test'.*sheet="):
         read_dataset(path, -2)
     assert len(read_dataset(path, -2, sheet="Test").Y) == 3
 
@@ -208,7 +208,7 @@ def test_a_workbook_with_xml_entities_is_refused(write):
 
 
 FAULTS = [
-    (CLEAN, None, "does not say which columns are labels.*--labels -2"),
+    (CLEAN, None, "does not say which columns are labels.*labels=-2"),
     (CLEAN, ["café", "new"], "no column 'new'; the nearest is 'news'"),
     (CLEAN, 4, "no label or no feature"),
     (CLEAN, 2, "label 'size' is '1.5' in line 2"),
@@ -221,7 +221,7 @@ FAULTS = [
     ('x,t\n1,"a;b\n2,b\n3,a\n', "t", "line 2 opens a quote"),
     ('x\tt\n1\t"a;b\n2\tb\n3\ta"\n', "t", "line 2 opens a quote that runs on"),
     ("x,t\n1.5 kg,a;b\n2.5 lb,b\n", "t", "line 2 has '1.5 kg'"),
-    ("2019,tags\n7,a;b\n8,b\n", -1, "line 1 could be names or data; give --header 1"),
+    ("2019,tags\n7,a;b\n8,b\n", -1, "line 1 could be names or data; give header=1"),
     ("x,t\n1,a;b\n2,NA\n", "t", "missing in line 3"),
     (LINES[0], -2, "no rows"),
     (" \n", -2, "empty"),
@@ -266,7 +266,7 @@ def test_numbers_as_people_type_them(write, cells, values):
         (("40kg", "90lb"), "not every number there has that unit"),
         (("500g", "2"), "not every number there has that unit"),
         (("40kg", "heavy", "52kg"), "line 3 has 'heavy'"),
-        (("1.200", "850"), "1.2 or 1200.*--decimal"),
+        (("1.200", "850"), "1.2 or 1200.*decimal="),
     ],
 )
 def test_numbers_that_could_mean_two_things_are_refused(write, cells, cause):
@@ -298,6 +298,6 @@ def test_one_accent_far_down_a_file_decides_its_encoding(write):
 
 def test_an_encoding_that_cannot_be_guessed_can_be_named(write):
     path = write("toy.csv", "длина,спорт\n2.5,1\n3,0\n".encode("utf-16-le"))
-    with pytest.raises(ValueError, match="--encoding"):
+    with pytest.raises(ValueError, match="encoding="):
         read_dataset(path, -1)
     assert read_dataset(path, -1, encoding="utf-16-le").feature_names == ["длина"]

@@ -125,7 +125,7 @@ def test_names_stay_text_in_the_page_its_plots_and_the_table(survey, save, tmp_p
 def test_earlier_output_is_replaced_only_on_request(survey, save, tmp_path):
     path, report = save(survey), tmp_path / "report.html"
     report.write_text("mine")
-    with pytest.raises(FileExistsError, match="--overwrite"):
+    with pytest.raises(FileExistsError, match="overwrite="):
         evaluate(path, -2, methods=[], out=tmp_path)
     assert report.read_text() == "mine"
     assert not (tmp_path / "results.csv").exists()
@@ -136,7 +136,9 @@ def test_earlier_output_is_replaced_only_on_request(survey, save, tmp_path):
 def test_a_method_that_needs_too_large_an_array_is_refused_before_any_fit():
     X, Y = sparse.eye_array(20_000, format="csr"), np.arange(20_000)[:, None] % 2
     data = Dataset("wide", X, Y, [f"x{j}" for j in range(20_000)], ["y"], np.zeros(20_000, bool))
-    with pytest.raises(ValueError, match=r"mlbtc-blog would need .* 20,000 × 20,000 .*--method"):
+    with pytest.raises(
+        ValueError, match=r"mlbtc-blog would need .* 20,000 × 20,000 .*another method"
+    ):
         evaluate(data, methods=["mlbtc", "mlbtc-blog"])
 
 

@@ -51,7 +51,7 @@ def test_no_cell_is_a_formula_and_no_column_is_lost(survey, save, tmp_path):
 def test_no_file_is_overwritten_unasked_and_an_input_never(survey, save):
     train, other = save(survey), save(survey, "other.csv")
     before = train.read_bytes()
-    with pytest.raises(FileExistsError, match="--overwrite"):
+    with pytest.raises(FileExistsError, match="overwrite="):
         predict(train, train, -2, out=other)
     with pytest.raises(FileExistsError, match="is an input"):
         predict(train, other, -2, out=train, overwrite=True)

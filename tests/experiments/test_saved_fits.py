@@ -141,10 +141,11 @@ def test_every_built_in_method_and_study_resumes(run, tmp_path):
     assert run(list(METHODS)).resumed == 0
     assert run(list(METHODS)).resumed == 2 * len(METHODS)
     for study in STUDIES.values():
-        kinds = {(job.method, study.protocol.setting(job)): job for job in study.jobs}
+        protocol = study.protocol
+        kinds = {(j.method, protocol.setting(j, METHODS.get(j.method))): j for j in study.jobs}
         tasks = {
-            job: Task(study.protocol.procedure(*kind), DATA, ([0], [1]), 0)
-            for kind, job in kinds.items()
+            job: Task(protocol.procedure(METHODS.get(method), setting), DATA, ([0], [1]), 0)
+            for (method, setting), job in kinds.items()
         }
         places = saved_fits.saved_fits(tmp_path, tasks).values()
         assert [place.has_own_code for place in places] == [False] * len(tasks)

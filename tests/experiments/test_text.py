@@ -62,7 +62,7 @@ def test_a_text_is_learnt_from_beside_any_other_column_and_names_are_not(save, o
 
 def test_repeated_sentences_are_text_and_names_are_not(save):
     assert list(read_dataset(save(pd.concat([posts()[:9]] * 9)), "tags").text) == ["post"]
-    with pytest.raises(ValueError, match=r"no word recurs in 'post'.*--text"):
+    with pytest.raises(ValueError, match=r"no word recurs in 'post'.*text="):
         read_dataset(save(posts().assign(post=[f"img_{k}.jpg" for k in range(120)])), "tags")
 
 

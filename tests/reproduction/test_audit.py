@@ -59,14 +59,13 @@ def by_convention(true, predicted, zero):
 
 @pytest.mark.parametrize("study", [name for name in STUDIES if name != "statistics"])
 def test_it_accuses_no_mean_of_our_own_rows(study):
-    means = (
-        load_results(study)
-        .groupby(["dataset", "method", "setting"])
-        .mean(numeric_only=True)
-        .filter(METRICS)
-    )
-    rows = means.sample(min(len(means), 80), random_state=0).round(4).iterrows()
-    assert not {key: broken for key, row in rows if (broken := audit_row(row, key[0]))}
+    means = load_results(study).groupby(["dataset", "method", "setting"]).mean(numeric_only=True)
+    if study == "wide":  # its other columns have a cut for each metric, and so no one prediction
+        means = means.filter(regex="^own_").rename(columns=lambda key: key.removeprefix("own_"))
+    rows = means.filter(METRICS).sample(min(len(means), 80), random_state=0).round(4).iterrows()
+    is_whole = not study.startswith("wide")  # those keep at most 50 labels
+    broken = {key: audit_row(row, key[0] if is_whole else None) for key, row in rows}
+    assert not {key: rules for key, rules in broken.items() if rules}
 
 
 @pytest.mark.parametrize(("loss", "f1"), [(0.19, 0.99), (0.001, 0.40)])
@@ -139,7 +138,7 @@ def test_percentages_missing_cells_and_unknown_names():
             "# Scores\n\n| Set | HL | MicF1 |\n|:--|--:|--:|\n"
             "| **emotions** | .19 | **.99** |\n\nText, and more.",
             1,
-            "2 density",
+            "hits=density",
         ),
         ("Set | HL\n--- | ---\nyeast | .2\n\nSet | HL\n--- | ---\nscene | .1", 1, "a second table"),
         ("dataset,speed\nyeast,3", 1, "is a known metric"),

@@ -7,17 +7,11 @@ from pathlib import Path
 import psutil
 from joblib import cpu_count
 
-#: For Linux's control groups of version 2 and 1: their name in /proc, their folder, their files of
-#: limit and usage, and the line of memory.stat that counts what the kernel would readily give up.
+#: For Linux's control groups of version 2 and 1: their name, their files of limit and usage,
+#: and the line of memory.stat that counts what the kernel would readily give up.
 CGROUP_KINDS = (
-    ("", "sys/fs/cgroup", "memory.max", "memory.current", "inactive_file"),
-    (
-        "memory",
-        "sys/fs/cgroup/memory",
-        "memory.limit_in_bytes",
-        "memory.usage_in_bytes",
-        "total_inactive_file",
-    ),
+    ("", "memory.max", "memory.current", "inactive_file"),
+    ("memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
 )
 
 
@@ -37,9 +31,9 @@ def room_in_cgroups(root: Path = Path("/")) -> list[int]:
         return []
     groups = dict(line.split(":", 2)[1:] for line in membership.read_text().splitlines())
     room = []
-    for kind, top, limit_file, usage_file, reclaimable in CGROUP_KINDS:
+    for kind, limit_file, usage_file, reclaimable in CGROUP_KINDS:
         own = Path(groups.get(kind, "").lstrip("/"))
-        for folder in (root / top / group for group in (own, *own.parents)):
+        for folder in (root / "sys/fs/cgroup" / kind / group for group in (own, *own.parents)):
             try:
                 limit, usage = (int((folder / f).read_text()) for f in (limit_file, usage_file))
             except (OSError, ValueError):  # no such group, or the limit is "max"

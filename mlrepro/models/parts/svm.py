@@ -15,13 +15,7 @@ from sklearn.utils.extmath import row_norms
 
 from mlrepro.arrays import Matrix, dense
 from mlrepro.models.base import SparseEstimator
-from mlrepro.models.parts.matrices import (
-    best_storage,
-    offset_from_zero,
-    row_products,
-    shifted,
-    squared_distance_blocks,
-)
+from mlrepro.models.parts import matrices
 from mlrepro.models.parts.memory import spare_megabytes
 
 #: A kernel up to this size is built without asking how much memory is free.
@@ -42,7 +36,9 @@ def kernel_fits(n_rows: int, memory_mb: float) -> bool:
 def run_libsvm(svc: SVC, data: Matrix, y: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
     """The support rows, their signed weights and the intercept."""
     with config_context(assume_finite=True):
-        svc.set_params(tol=1e-3).fit(best_storage(data) if sparse.issparse(data) else data, y)
+        svc.set_params(tol=1e-3).fit(
+            matrices.best_storage(data) if sparse.issparse(data) else data, y
+        )
     return svc.support_, dense(svc.dual_coef_)[0], float(svc.intercept_[0])
 
 
@@ -54,7 +50,7 @@ def rbf_kernel(X: Matrix, gamma: float) -> np.ndarray:
     for number, (rows, A) in enumerate(parts):
         doubled = -2 * A
         for columns, B in parts[: number + 1]:
-            tile = row_products(doubled, B)
+            tile = matrices.row_products(doubled, B)
             tile += norms[rows, None]
             tile += norms[columns]
             np.maximum(tile, 0, out=tile)
@@ -78,8 +74,8 @@ class RbfSVM(SparseEstimator):
         n, d = X.shape
         variance = (X * X).mean() - X.mean() ** 2 if sparse.issparse(X) else X.var()
         self.gamma_ = 1 / (d * variance) if variance > 0 else 1.0
-        self.offset_ = offset_from_zero(X)
-        X = shifted(X, self.offset_)
+        self.offset_ = matrices.offset_from_zero(X)
+        X = matrices.shifted(X, self.offset_)
         cap = kernel_allowance(n) if self.memory_mb is None else self.memory_mb
         if kernel_fits(n, cap):
             svc = SVC(C=self.C, kernel="precomputed", cache_size=SMALL_KERNEL_MB)
@@ -97,7 +93,9 @@ class RbfSVM(SparseEstimator):
         return self
 
     def decision_function(self, X: Matrix) -> np.ndarray:
-        blocks = squared_distance_blocks(shifted(X, self.offset_), self.support_vectors_)
+        blocks = matrices.squared_distance_blocks(
+            matrices.shifted(X, self.offset_), self.support_vectors_
+        )
         sums = [np.exp(-self.gamma_ * distances) @ self.weights_ for _, distances in blocks]
         return np.concatenate(sums) + self.intercept_
 
