@@ -24,7 +24,7 @@ CERTAIN = {
 OWN_CUT = {
     "check_classifier_multioutput": "it assumes a fixed cut, and one flat `classes_` for all labels"
 }
-OWN = dict.fromkeys(("mlbtc", "forest"), CERTAIN)
+OWN = dict.fromkeys(("mlbtc", "mlbtc-flat", "forest"), CERTAIN)
 OWN |= dict.fromkeys(
     ("cfdl", "cfdl-solved", "mlsf", "llsf-dl", "svm", "ridge", "blend", "thresholded"), OWN_CUT
 )
