@@ -67,6 +67,10 @@ def with_findings(readme: str, overview: NotebookNode) -> str:
     _, found, after = rest.partition(END)
     if not found:
         raise ValueError(f"The README lacks the markers {START} and {END}.")
-    said = (cell.outputs[0].data["text/markdown"] for cell in tagged(overview, "finding"))
-    findings = "\n".join(f"- {' '.join(text.split())}" for text in said)
-    return before + "\n\n".join([START, findings, END]) + after
+    findings = []
+    for sentence, picture in (cell.outputs for cell in tagged(overview, "finding")):
+        findings.append(relinked(sentence.data["text/markdown"], lambda link: f"notebooks/{link}"))
+        findings.append(
+            f"![{picture.data['text/plain']}](figures/00_{picture.metadata.figure}.png)"
+        )
+    return before + "\n\n".join([START, *findings, END]) + after

@@ -17,14 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("table", type=Path, metavar="TABLE", help="CSV, Markdown or xlsx, with the metrics named")
     add("--dataset", default="", metavar="NAME", help="the data set, if the table does not name it")
-    add(
-        "--slack",
-        type=float,
-        default=SLACK,
-        metavar="S",
-        help="by what share the test rows' label density may differ from the whole set's "
-        "(default: %(default)s)",
-    )
+    slack = "by what share the test rows' label density may differ from the whole set's"
+    add("--slack", type=float, default=SLACK, metavar="S", help=f"{slack} (default: {SLACK})")
     add_read_options(parser, READING)
 
 

@@ -5,14 +5,8 @@ import sys
 from pathlib import Path
 
 from mlrepro.commands.arguments import add_reading_arguments, reading_arguments
-from mlrepro.datasets import (
-    DatasetUnavailable,
-    catalogue,
-    describe,
-    is_local,
-    load_dataset,
-    read_dataset,
-)
+from mlrepro.datasets import DatasetUnavailable, describe, read_dataset
+from mlrepro.datasets.benchmarks import catalogue, is_local, load_dataset
 from mlrepro.datasets.summary import cautions, what_was_read
 
 

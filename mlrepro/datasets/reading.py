@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from mlrepro.arrays import Matrix, tidy
-from mlrepro.datasets import label_columns
+from mlrepro.datasets import identifiers, label_columns
 from mlrepro.datasets.dataset import Dataset
 from mlrepro.datasets.formats import decoding
 from mlrepro.datasets.formats.arff import is_arff, read_arff
@@ -24,14 +24,6 @@ from mlrepro.datasets.formats.matlab import read_matlab
 from mlrepro.datasets.formats.numbers import is_value
 from mlrepro.datasets.formats.table import Table
 from mlrepro.datasets.formats.workbook import read_workbook
-from mlrepro.datasets.identifiers import (
-    free_text_columns,
-    holds_names,
-    index_columns,
-    is_prose,
-    item_column,
-    shares_words,
-)
 from mlrepro.datasets.label_columns import Labels
 from mlrepro.datasets.options import UNKNOWN, Layout, ReadOptions
 from mlrepro.datasets.tags import read_tags
@@ -150,9 +142,11 @@ def _assemble(name: str, table: Table, labels: Labels, options: ReadOptions) -> 
     everything = set(range(len(table.names)))
     ignored, nominal = set(table.select(options.ignore)), set(table.select(options.nominal))
     text = set(table.select(options.text)) - ignored
-    index = index_columns(table) - nominal - text - set(table.select(options.keep))
+    index = identifiers.index_columns(table) - nominal - text - set(table.select(options.keep))
     free = (
-        free_text_columns(table, everything - nominal - text - set(table.select(options.keep)))
+        identifiers.free_text_columns(
+            table, everything - nominal - text - set(table.select(options.keep))
+        )
         - index
     )
     # A column of tags looks like free text, so a count of one must be able to reach it.
@@ -173,10 +167,9 @@ def _assemble(name: str, table: Table, labels: Labels, options: ReadOptions) -> 
     kept, aside = sorted(plain - text), sorted((ignored | index | free) - text - set(chosen))
     if not (kept or text):
         raise ValueError("no column is left as a feature; " + _why_none(table, free))
-    if identifiers := _names(table, set(aside) - ignored):
-        table.notes.append(
-            f"Left out as identifiers or names, unless --keep or --text asks: {identifiers}."
-        )
+    if unasked := _names(table, set(aside) - ignored):
+        why = "Left out as identifiers or names, unless --keep or --text asks"
+        table.notes.append(f"{why}: {unasked}.")
     is_users_choice = not (tags or table.labels or isinstance(labels, Path))
     if near := label_columns.lookalikes(table, chosen, kept, beside=is_users_choice):
         table.notes.append(f"Next to the labels, and like them, but features: {listed(near)}.")
@@ -208,7 +201,10 @@ def _labels(
 ) -> tuple[np.ndarray, list[str], tuple[str, str] | None]:
     tags, names = None, [table.names[j] for j in chosen]
     if len(chosen) == 1 and (separator or not label_columns.is_binary(table, *chosen)):
-        if separator not in (" ", "space") and (item := item_column(table, chosen[0])) is not None:
+        if (
+            separator not in (" ", "space")
+            and (item := identifiers.item_column(table, chosen[0])) is not None
+        ):
             raise ValueError(
                 "it has one row for each item and tag; read it with pandas, and pass the DataFrame "
                 f"frame.groupby({table.names[item]!r}).agg(dict.fromkeys(frame, 'first') | "
@@ -225,14 +221,16 @@ def _labels(
 
 def _text_unasked(table: Table, free: set[int], plain: set[int], nominal: set[int]) -> set[int]:
     """Prose is always learnt from. Shorter phrases are if there is nothing else."""
-    prose = {j for j in (free | plain) - nominal if is_prose(table, j)}
+    prose = {j for j in (free | plain) - nominal if identifiers.is_prose(table, j)}
     if not (prose or free):
         return set()
     varied = {j for j in prose if j in free or len(set(table.text(j))) > 20}
     is_alone = not any(len(set(table.text(j))) > 1 for j in plain - prose)
-    if found := {j for j in (prose if is_alone else varied) if not holds_names(table, j)}:
+    if found := {
+        j for j in (prose if is_alone else varied) if not identifiers.holds_names(table, j)
+    }:
         return found
-    return (prose or {j for j in free if shares_words(table, j)}) if is_alone else set()
+    return (prose or {j for j in free if identifiers.shares_words(table, j)}) if is_alone else set()
 
 
 def _why_none(table: Table, free: set[int]) -> str:

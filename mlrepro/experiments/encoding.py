@@ -78,17 +78,11 @@ def make_encoder(data: Dataset) -> ColumnTransformer:
     if data.text:  # a year or a price would drown the terms, whose weights are below 1
         numbers = make_pipeline(numbers, Scaler("min-max"))
     one_hot = make_pipeline(FunctionTransformer(dense), OneHotEncoder(handle_unknown="ignore"))
-    return ColumnTransformer(
-        [
-            ("numbers", numbers, np.setdiff1d(np.flatnonzero(~coded), data.counters)),
-            ("categories", one_hot, np.flatnonzero(coded)),
-            *(
-                (f"text {k}", TermWeights(), slice(span.start, span.stop))
-                for k, span in enumerate(data.text.values())
-            ),
-        ],
-        sparse_threshold=1.0,
-    )
+    parts = [("numbers", numbers, np.setdiff1d(np.flatnonzero(~coded), data.counters))]
+    parts += [("categories", one_hot, np.flatnonzero(coded))]
+    spans = (slice(span.start, span.stop) for span in data.text.values())
+    texts = [(f"text {k}", TermWeights(), span) for k, span in enumerate(spans)]
+    return ColumnTransformer([*parts, *texts], sparse_threshold=1.0)
 
 
 def encoded_names(prepare: Any, data: Dataset) -> list[str]:

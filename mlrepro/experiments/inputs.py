@@ -15,15 +15,8 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from mlrepro.datasets import (
-    Dataset,
-    catalogue,
-    duplicate_groups,
-    limits,
-    load_dataset,
-    read_dataset,
-    read_like,
-)
+from mlrepro.copies import duplicate_groups
+from mlrepro.datasets import Dataset, catalogue, limits, load_dataset, read_dataset, read_like
 from mlrepro.datasets.benchmarks import is_benchmark
 from mlrepro.datasets.dataset import with_test_half
 from mlrepro.datasets.label_columns import Labels

@@ -26,13 +26,10 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 HEADLINE = ("hamming_loss", *DEFAULT_METRICS, "average_precision")
+_TIMED = {"fit_seconds": "to fit", "predict_seconds": "to predict", "seconds": "to fit and predict"}
 TIMES = {
     key: Metric(f"seconds {to}", f"The processor time {to}, without tuning.", lower_is_better=True)
-    for key, to in (
-        ("fit_seconds", "to fit"),
-        ("predict_seconds", "to predict"),
-        ("seconds", "to fit and predict"),
-    )
+    for key, to in _TIMED.items()
 }
 OWN_RULE = {
     f"own_{key}": metric._replace(title=f"{metric.title} under each method's own rule")

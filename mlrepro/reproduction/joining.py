@@ -5,14 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from mlrepro.datasets import DatasetUnavailable, catalogue
+from mlrepro.experiments import inputs
 from mlrepro.experiments.evaluation import carry_out
-from mlrepro.experiments.inputs import (
-    BASELINE,
-    benchmark_input,
-    check_tuning,
-    named_method,
-    named_methods,
-)
+from mlrepro.experiments.inputs import BASELINE
 from mlrepro.experiments.jobs import Job, format_setting
 from mlrepro.experiments.methods import METHODS, Method
 from mlrepro.experiments.outcome import Evaluation, Request
@@ -63,24 +58,28 @@ def compare_with_study(
         return "" if has_its_cut else format_setting(terms.setting)
 
     jobs = [j for j in chosen.jobs if j.setting == setting_of(METHODS[j.method])]
-    rivals = {job.method: named_method(job.method) for job in jobs}
-    new = {n: m for n, m in named_methods(methods).items() if n != BASELINE and m != rivals.get(n)}
+    rivals = {job.method: inputs.named_method(job.method) for job in jobs}
+    new = {
+        n: m
+        for n, m in inputs.named_methods(methods).items()
+        if n != BASELINE and m != rivals.get(n)
+    }
     for name in new.keys() & rivals.keys():
         raise ValueError(f"The study has a method called {name!r}; give yours another name.")
-    check_tuning(new.values(), terms.tune, terms.aim)
-    check_tuning((), None, metric)
+    inputs.check_tuning(new.values(), terms.tune, terms.aim)
+    inputs.check_tuning((), None, metric)
 
     names = list(dict.fromkeys(job.dataset for job in jobs if job.dataset in catalogue().index))
-    inputs, before = {}, Run()
+    found, before = {}, Run()
     for name in names if new or out else ():
         try:
-            inputs[name] = benchmark_input(name)
+            found[name] = inputs.benchmark_input(name)
         except DatasetUnavailable as error:
             before.missing_sets[name] = str(error)
     if not (names := [name for name in names if name not in before.missing_sets]):
         raise DatasetUnavailable(next(iter(before.missing_sets.values()), "Name a true benchmark."))
 
-    stored, data = store.load_whole(study), {name: given.data for name, given in inputs.items()}
+    stored, data = store.load_whole(study), {name: given.data for name, given in found.items()}
     before.results = {job: stored[job] for job in jobs if job.dataset in names}
     places = list(dict.fromkeys((job.dataset, job.split) for job in before.results))
     own = {name: named.method for name, named in new.items()}
@@ -90,6 +89,6 @@ def compare_with_study(
         splits[name].append(chosen.protocol.split(Job(name, "", split), data[name]))
     notes = ["The times of the stored rows are from another machine."] * bool(new)
     first, protocol = next(iter(data.values()), None), f"the splits and terms of the study {study}"
-    request = Request(inputs, new | rivals, terms.tune, metric, SEED, [], first, splits, protocol)
+    request = Request(found, new | rivals, terms.tune, metric, SEED, [], first, splits, protocol)
     where = (n_jobs, scheduler, out, overwrite, resume, verbose)
     return carry_out(request, chosen.protocol.tasks(fits, data, own), before, notes, where)

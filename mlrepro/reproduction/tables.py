@@ -9,10 +9,10 @@ from mlrepro.datasets import catalogue
 from mlrepro.experiments.jobs import format_setting, parse_setting
 from mlrepro.experiments.methods import METHODS
 from mlrepro.experiments.tuning import DEFAULT_METRICS
-from mlrepro.metrics import METRIC_TITLES, Counts
+from mlrepro.metrics import Counts
 from mlrepro.reproduction import studies
 from mlrepro.reproduction.store import load_counts, load_results
-from mlrepro.reproduction.studies import MATCHED, MLBTC_SETS, SHARING_WEIGHTS
+from mlrepro.reproduction.studies import MLBTC_SETS, SHARING_WEIGHTS
 
 TITLES = {name: method.title for name, method in METHODS.items()}
 
@@ -48,14 +48,6 @@ def by_method(table: pd.DataFrame, metric: str, statistic: str = "mean") -> pd.D
     """One metric over the splits, with a row for each data set and a column for each method."""
     wide = table.pivot_table(metric, "dataset", "method", statistic, sort=False)
     return wide.rename(columns=TITLES).rename_axis(index=None, columns=None)
-
-
-THRESHOLDS = {"own threshold": {}, "matched cardinality": MATCHED}
-
-
-def board(column: str, threshold: str = "own threshold") -> pd.DataFrame:
-    """One column's mean over the folds, as a table of data sets by methods."""
-    return by_method(with_setting(load_results("leaderboard"), THRESHOLDS[threshold]), column)
 
 
 #: Each variant's method, and the method and setting that is its leaf with no tree above it.
@@ -99,12 +91,6 @@ def varying(*names: str) -> pd.DataFrame:
 
 
 WEIGHT_TITLES = {f"lambda{number}": f"λ{number}" for number in range(1, 5)} | {"sharing": "σ"}
-
-
-def score_tables(statistic: str = "mean") -> dict[str, pd.DataFrame]:
-    """For each of the paper's four measures, a table of data sets by methods."""
-    results = load_results("cfdl")
-    return {METRIC_TITLES[key]: by_method(results, key, statistic) for key in DEFAULT_METRICS}
 
 
 def sensitivity(

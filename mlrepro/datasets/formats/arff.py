@@ -145,13 +145,11 @@ def _read_rows(
         else:
             columns, tokens = every_column, _dense_row(line, number, width)
         try:
-            values.extend([decoders[j](token) for j, token in zip(columns, tokens, strict=True)])
+            values.extend(decoders[j](token) for j, token in zip(columns, tokens, strict=True))
         except (KeyError, ValueError):
-            j, token = next(
-                (j, t) for j, t in zip(columns, tokens, strict=True) if _fails(decoders[j], t)
-            )
+            j = columns[place := len(values) - ends[-1]]  # `extend` kept the values before it
             raise ValueError(
-                f"line {number} has {token[:30]!r} in column {table.names[j]!r}, "
+                f"line {number} has {tokens[place][:30]!r} in column {table.names[j]!r}, "
                 "which its @attribute line does not allow"
             ) from None
         indices.extend(columns)
@@ -238,11 +236,3 @@ def _number(token: str) -> float:
     except ValueError:
         word = _unquote(token)
         return math.nan if word in ("?", "") else float(word)
-
-
-def _fails(decoder: Decoder, token: str) -> bool:
-    try:
-        decoder(token)
-    except (KeyError, ValueError):
-        return True
-    return False

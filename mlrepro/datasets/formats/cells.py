@@ -10,15 +10,8 @@ from itertools import islice, takewhile
 import numpy as np
 import pandas as pd
 
-from mlrepro.datasets.formats.numbers import (
-    Exact,
-    NumberStyle,
-    is_measure,
-    is_value,
-    split_unit,
-    to_number,
-    without_sure_unit,
-)
+from mlrepro.datasets.formats import numbers
+from mlrepro.datasets.formats.numbers import Exact, NumberStyle, is_value, split_unit, to_number
 from mlrepro.datasets.formats.table import Table
 from mlrepro.datasets.words import (
     BLANK,
@@ -46,8 +39,8 @@ class _Column:
         self.words: list[str] = distinct.tolist()
         self.readings = _readings(self.words)
         if not self.readings and not all(map(_CODE.fullmatch, filter(None, self.words))):
-            numbers, units = zip(*map(split_unit, self.words), strict=True)
-            if len(found := set(units) - {""}) == 1 and (readings := _readings(list(numbers))):
+            values, units = zip(*map(split_unit, self.words), strict=True)
+            if len(found := set(units) - {""}) == 1 and (readings := _readings(list(values))):
                 self.readings, self.unit = readings, found.pop()
 
     def first_with(self, unit: str) -> int | None:
@@ -73,7 +66,11 @@ class TextTable(Table):
             return False
         parts = [split_unit(cell) for cell in sample]
         has_one_unit = len({unit for _, unit in parts if unit}) == 1
-        bare = (number for number, _ in parts) if has_one_unit else map(without_sure_unit, sample)
+        bare = (
+            (number for number, _ in parts)
+            if has_one_unit
+            else map(numbers.without_sure_unit, sample)
+        )
         return 4 * sum(map(is_value, bare)) < len(sample)
 
     def take(
@@ -147,14 +144,16 @@ class TextTable(Table):
     def _refuse_words_among_numbers(self, column: _Column) -> None:
         """Read as categories, one slip of the keyboard would quietly ruin a numeric feature."""
         read = [[to_number(word, mark) for word in column.words] for mark in ".,"]
-        best = min(read, key=lambda numbers: numbers.count(None))
-        bare = [to_number(without_sure_unit(w), ".,"[read.index(best)]) for w in column.words]
-        numbers = [n for n in bare if n is not None and not math.isnan(n)]
-        are_codes = len(numbers) <= _FEW_CODES and all(n.is_integer() for n in numbers)
-        if 4 * len(numbers) < len(best):
+        best = min(read, key=lambda values: values.count(None))
+        bare = [
+            to_number(numbers.without_sure_unit(w), ".,"[read.index(best)]) for w in column.words
+        ]
+        values = [n for n in bare if n is not None and not math.isnan(n)]
+        are_codes = len(values) <= _FEW_CODES and all(n.is_integer() for n in values)
+        if 4 * len(values) < len(best):
             return
         units = {split_unit(word)[1] for word in column.words} - {"m", "s"}  # as in 3m, 1y or 20s
-        if not are_codes or (any(map(is_measure, units)) and bare.count(None) <= 1):
+        if not are_codes or (any(map(numbers.is_measure, units)) and bare.count(None) <= 1):
             where = "among numbers" if None in bare else "but not every number there has that unit"
             slip = bare.index(None) if None in bare else best.index(None)
             raise ValueError(
@@ -175,9 +174,9 @@ def _readings(words: list[str]) -> dict[str, np.ndarray]:
             if "." not in joined:
                 readings[","] = readings["."]
     for mark in {".", ","} - readings.keys():
-        numbers = list(takewhile(lambda n: n is not None, (to_number(w, mark) for w in words)))
-        if len(numbers) == len(words):
-            readings[mark] = np.array(numbers)
+        values = list(takewhile(lambda n: n is not None, (to_number(w, mark) for w in words)))
+        if len(values) == len(words):
+            readings[mark] = np.array(values)
     return readings
 
 

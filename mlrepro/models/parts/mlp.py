@@ -40,12 +40,8 @@ class ShallowMLP(SparseEstimator):
         self.shapes_ = [(d, self.hidden), (self.hidden,), (self.hidden, Y.shape[1]), Y.shape[1:]]
         bounds = np.repeat(np.sqrt(6 / (self.hidden + np.array([d, Y.shape[1]]))), 2)
         # One flat vector, so that an Adam step is a handful of array operations.
-        self.parameters_ = np.concatenate(
-            [
-                rng.uniform(-b, b, shape).ravel()
-                for b, shape in zip(bounds, self.shapes_, strict=True)
-            ]
-        ).astype(self.dtype)
+        drawn = [rng.uniform(-b, b, shape) for b, shape in zip(bounds, self.shapes_, strict=True)]
+        self.parameters_ = np.concatenate(drawn, axis=None).astype(self.dtype)
         gradient, mean, square = np.zeros((3, len(self.parameters_)), self.dtype)
         layers, gradients = self._layers(self.parameters_), self._layers(gradient)
 
