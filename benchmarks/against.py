@@ -28,7 +28,7 @@ ROOT = Path(__file__).resolve().parent.parent
 def tree_on_8000_rows() -> tuple[float, float]:
     X, Y = make_multilabel_classification(9000, 100, n_classes=14, n_labels=3, random_state=0)
     X, tree = minmax_scale(X), mlrepro.MLBTC(random_state=0)
-    taken = seconds(partial(tree.fit, X[:8000], Y[:8000]), repeats=2)
+    taken = seconds(partial(tree.fit, X[:8000], Y[:8000]), repeats=5)
     return taken, f1_score(Y[8000:], tree.predict(X[8000:]), average="micro")
 
 
@@ -76,7 +76,7 @@ CASES: dict[str, Callable[[], tuple[float, float]]] = {
     "blend-tmc2007": blend_on_tmc2007,
 } | {
     f"tune-{method}": partial(tuned, method)
-    for method in ("ridge", "mlbtc", "mlbtc-soft", "mlsf", "llsf-dl", "cfdl-solved")
+    for method in ("ridge", "mlbtc", "mlbtc-soft", "mlsf", "cfdl-solved")
 }
 
 

@@ -9,7 +9,6 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 from mlrepro.arrays import Matrix
 from mlrepro.models.base import DecisionClassifier
 from mlrepro.models.parts import matrices
-from mlrepro.models.parts.sharing import once
 
 FEEDBACK_ROUNDS = 3
 
@@ -94,7 +93,7 @@ class LLSFDL(DecisionClassifier):
             return Wx, Wy
 
         Wx, Wy = (
-            once(matrices.ridge_solver, X, self.rho)(XtY),
+            matrices.ridge_solver(X, self.rho)(XtY),
             matrices.ridge_solver(Y, self.rho)(YtY),
         )
         self.first_weights_, _ = descend(Wx, 0 * Wy, np.sqrt(2 * xx + 2 * rr), stacked=False)

@@ -7,7 +7,7 @@ from mlrepro.models import label_scores
 from mlrepro.models.parts import sharing
 
 
-@pytest.mark.parametrize("name", ["mlbtc", "mlbtc-soft", "mlbtc-flat", "mlsf", "llsf-dl"])
+@pytest.mark.parametrize("name", ["mlbtc", "mlbtc-soft", "mlbtc-flat", "mlsf"])
 def test_shared_work_changes_no_score(name, every_fifth):
     X, Y, X_test, _ = (part[:120] for part in every_fifth("yeast", "min-max"))
     method = METHODS[name]
