@@ -113,7 +113,13 @@ def test_a_run_that_must_compute_fails_without_its_data(run, monkeypatch, tmp_pa
 
 @pytest.mark.parametrize(
     ("number", "changes"),
-    [("10", {"dataset": "birds", "n_folds": 2}), ("11", {"dataset": "flags", "n_splits": 1})],
+    [
+        ("10", {"dataset": "birds", "n_folds": 2}),
+        ("11", {"dataset": "flags", "n_splits": 1}),
+        # This one has missing values.
+        ("10", {"dataset": "cervical", "n_folds": 2}),
+        ("11", {"dataset": "cervical", "n_splits": 1, "methods": "cfdl"}),
+    ],
 )
 def test_a_set_with_no_published_figures_is_computed(run, number, changes):
     if not is_local(changes["dataset"]):

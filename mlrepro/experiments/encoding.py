@@ -115,9 +115,11 @@ def encoded_width(data: Dataset) -> int:
     return len(data.plain_features) - int(coded.sum()) + categories + terms
 
 
-def needs_encoding(data: Dataset) -> bool:
-    values = data.X.data if sparse.issparse(data.X) else data.X
-    return bool(data.text or data.counters or np.isnan(values).any() or coded_columns(data).any())
+def needs_encoding(data: Dataset, as_stored: bool = False) -> bool:
+    """The papers' studies take a category's code as a number, but no method takes a gap."""
+    has_gaps = np.isnan(data.X.data if sparse.issparse(data.X) else data.X).any()
+    has_words = data.text or data.counters or coded_columns(data).any()
+    return bool(has_gaps or (has_words and not as_stored))
 
 
 def coded_columns(data: Dataset) -> np.ndarray:

@@ -204,7 +204,7 @@ def _tasks(
     tasks, refused = dict[Job, Task](), Run()
     for name, given in inputs.items():
         data, as_stored = given.data, given.is_benchmark and as_published
-        encoder = make_encoder(data) if not as_stored and needs_encoding(data) else None
+        encoder = make_encoder(data) if needs_encoding(data, as_stored) else None
         for named in methods.values():
             procedure = named.procedure(data, encoder, tune, metric)
             procedure = replace(procedure, as_published=as_published, **options)
