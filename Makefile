@@ -18,7 +18,7 @@ reproduce-mkl:  ## The same on the newest Python, with Intel's BLAS; needs micro
 
 PLATFORMS = x86_64-manylinux_2_28 aarch64-manylinux_2_28 aarch64-apple-darwin x86_64-apple-darwin x86_64-pc-windows-msvc
 wheels: $(VENV)/.dev  ## Check that nothing needs a compiler; liac-arff is plain Python
-	for platform in $(PLATFORMS); do for python in 3.11 3.12 3.13 3.14; do \
+	for platform in $(PLATFORMS); do for python in 3.11 3.12 3.13 3.14 3.15; do \
 	  $(BIN)/uv pip compile pyproject.toml --all-extras -c $(LOCK) --only-binary :all: --no-binary liac-arff \
 	    --python-version $$python --python-platform $$platform --quiet >/dev/null || exit; done; done
 

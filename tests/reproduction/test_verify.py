@@ -107,7 +107,7 @@ def test_a_wrong_k_a_dropped_scaling_and_a_shifted_cut_are_caught(method, datase
     jobs = [Job(dataset, method, split) for split in range(2 if dataset == "yeast" else 5)]
     for bug in ["", *bugs]:
         with one_thread():
-            buggy = replace(protocol, setting=lambda job, bug=bug: bug)
+            buggy = replace(protocol, setting=lambda job, method, bug=bug: bug)
             results = {job: buggy(job, data_of(dataset)) for job in jobs}
         rows = stored_of("leaderboard").filter(as_table(results).columns)
         assert bool(compare(results, rows).problems) == bool(bug), bug

@@ -124,8 +124,10 @@ def _check_inflated_size(content: bytes) -> None:
 
 
 def _open_hdf5(content: bytes) -> tuple[list[str], Loader]:
-    import h5py
-
+    try:
+        import h5py
+    except ImportError:
+        raise ValueError("MATLAB's v7.3 format needs h5py; install it, or save with -v7") from None
     file = h5py.File(io.BytesIO(content))
 
     def member(group: Any, name: str) -> Any:
