@@ -296,5 +296,5 @@ def _on_tuning(run: Run, by_name: Mapping[str, NamedMethod]) -> list[str]:
                 "A wider grid may do better."
             )
     ran = {job.method for job in run.results} - {BASELINE}
-    untuned = [name for name, method, _ in by_name.values() if not method.grid and name in ran]
-    return notes + ([f"Not tuned, for want of a grid: {listed(untuned)}."] if untuned else [])
+    gridless = [name for name, method, _ in by_name.values() if not method.grid and name in ran]
+    return notes + ([f"Without a grid to search: {listed(gridless)}."] if gridless else [])
