@@ -9,7 +9,7 @@ BIN = $(VENV)/bin
 reproduce: $(VENV)/.core  ## Recompute the quick subset, and execute every notebook
 	$(BIN)/mlrepro reproduce
 
-reproduce-mkl:  ## The same on the newest Python, with Intel's BLAS; needs micromamba
+reproduce-mkl:  ## The same on Python 3.14, with Intel's BLAS; needs micromamba
 	micromamba create --yes --quiet --prefix ./.venv-mkl --override-channels --channel conda-forge python=3.14 'libblas=*=*_mkl' numpy scipy pip
 	grep -vE '^(numpy|scipy)==' $(LOCK) > .venv-mkl/other-libraries.txt
 	.venv-mkl/bin/python -m pip install --quiet -c .venv-mkl/other-libraries.txt -e .

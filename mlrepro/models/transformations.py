@@ -53,6 +53,7 @@ class Transformation(MultiLabelClassifier):
 
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
         self._require_choice("kind", ("br", "cc", "ecc", "lp", "rakel"))
+        self._require("C", least=1e-12)
         if self.base is not None and self.C != 1:
             raise ValueError("C belongs to the default base. For your own base, set base__C.")
         if not (self.base is None or gives_scores(self.base)):
@@ -77,8 +78,9 @@ class Transformation(MultiLabelClassifier):
         from skmultilearn.problem_transform import BinaryRelevance, ClassifierChain, LabelPowerset
 
         if self.base is None:  # spelt out, as stored rows depend on it and defaults move
-            base = LogisticRegression(C=self.C, solver="lbfgs", tol=1e-4, max_iter=1000)
-            stays_sparse = True
+            base, stays_sparse = LogisticRegression(solver="lbfgs", tol=1e-4, max_iter=1000), True
+            # From scikit-learn 1.10 on, C gives a warning, and alpha is its inverse.
+            base.set_params(**{"alpha": 1 / self.C} if hasattr(base, "alpha") else {"C": self.C})
         else:
             base, stays_sparse = clone(self.base), is_sparse and takes_sparse(self.base)
         kinds = {"br": BinaryRelevance, "cc": ClassifierChain}

@@ -5,8 +5,8 @@ import subprocess
 import sys
 import zipfile
 import zlib
+from contextlib import suppress
 
-import h5py
 import numpy as np
 import pytest
 from scipy.io import savemat
@@ -15,8 +15,10 @@ from mlrepro.datasets import limits, read_dataset
 
 # Each file claims at least 1 GB; the cap allows 300 MB beyond what the imports take.
 CAPPED = """
-import resource, sys
-import h5py, openpyxl, scipy.io
+import contextlib, resource, sys
+import openpyxl, scipy.io
+with contextlib.suppress(ImportError):
+    import h5py
 from mlrepro.datasets import read_dataset
 cap = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize() + 300 * 2**20
 resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
@@ -37,11 +39,14 @@ def oversized_files():
     yield "label-index.txt", "0,999999999999 1:1\n"
     yield "zeros.csv.gz", gzip.compress(bytes(2**24)) * (limits.MAX_BYTES // 2**24 + 1)
 
-    stream = io.BytesIO()
-    with h5py.File(stream, "w") as file:
-        for name in ("data", "target"):
-            file.create_dataset(name, (10**6, 10**6), "f8", chunks=(10, 10))
-    yield "hdf5.mat", stream.getvalue()
+    with suppress(ImportError):  # h5py has no wheel for Python 3.15
+        import h5py
+
+        stream = io.BytesIO()
+        with h5py.File(stream, "w") as file:
+            for name in ("data", "target"):
+                file.create_dataset(name, (10**6, 10**6), "f8", chunks=(10, 10))
+        yield "hdf5.mat", stream.getvalue()
 
     stream = io.BytesIO()
     savemat(stream, {"data": np.ones((3, 7)), "target": np.ones((2, 3))})

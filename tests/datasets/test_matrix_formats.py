@@ -2,8 +2,8 @@
 
 import gzip
 import io
+import sys
 
-import h5py
 import numpy as np
 import pytest
 from scipy import sparse
@@ -25,6 +25,7 @@ def classic(**variables):
 
 
 def hdf5(**variables):
+    h5py = pytest.importorskip("h5py", reason="it has no wheel for this Python")
     stream = io.BytesIO()
     with h5py.File(stream, "w", userblock_size=512) as file:
         for name, value in variables.items():
@@ -58,6 +59,21 @@ def test_every_matlab_layout_reads_the_same(write, save, layout):
     assert np.array_equal(dense(data.X), X)
     assert np.array_equal(data.Y, Y)
     assert sparse.issparse(data.X) == (layout == "sparse")
+
+
+def test_a_cut_or_linked_hdf5_file_is_refused(write):
+    cut = hdf5(data=X, target=Y)[:-300]
+    linked = hdf5(data=X, target=sys.modules["h5py"].ExternalLink("absent.h5", "y"))
+    for content in (cut, linked):
+        with pytest.raises(ValueError, match="cut off, damaged"):
+            read_dataset(write("toy.mat", content))
+
+
+def test_without_h5py_only_the_newest_matlab_format_is_refused(write, monkeypatch):
+    monkeypatch.setitem(sys.modules, "h5py", None)
+    assert np.array_equal(read_dataset(write("old.mat", classic(data=X, target=Y))).Y, Y)
+    with pytest.raises(ValueError, match=r"new\.mat.*needs h5py"):
+        read_dataset(write("new.mat", b"MATLAB 7.3 MAT-file".ljust(512) + b"\x89HDF\r\n"))
 
 
 def test_other_variables_must_be_named(write):
@@ -105,8 +121,6 @@ FAULTS = [
     ),
     ("toy.mat", classic(data=X), "does not say which columns are labels"),
     ("toy.mat", classic(data=X, target=Y)[:-30], "cut off"),
-    ("toy.mat", hdf5(data=X, target=Y)[:-300], "cut off"),
-    ("toy.mat", hdf5(data=X, target=h5py.ExternalLink("absent.h5", "y")), "damaged"),
     ("toy.mat", b"not a matrix" * 20, "not a MATLAB file"),
     ("toy.txt", LIBSVM + "0 1:", "line 6 is cut off"),
     ("toy.txt", LIBSVM + "0 1:1 1:2", "line 6 .*each index once"),

@@ -126,5 +126,6 @@ def test_the_built_pages_offer_the_package_and_examples_that_run(tmp_path, monke
     for text in texts:
         example = doctest.DocTestParser().get_doctest(text, {"__name__": "__main__"}, "API", "", 0)
         with mpl.rc_context():
-            assert runner.run(example).failed == 0
+            runner.run(example)
+    assert runner.failures == 0
     assert not list(folder.iterdir())
