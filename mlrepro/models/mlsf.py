@@ -117,12 +117,14 @@ def _cluster(affinity: np.ndarray, n_groups: int, seed: int) -> list[np.ndarray]
     q = len(affinity)
     if n_groups >= q:
         return [np.array([label]) for label in range(q)]
+    rng = np.random.default_rng(seed)
     # Faint seeded links join a broken graph, whose eigenvectors would differ between machines.
-    affinity = affinity + squareform(np.random.default_rng(seed).uniform(0, 1e-6, q * (q - 1) // 2))
+    affinity = affinity + squareform(rng.uniform(0, 1e-6, q * (q - 1) // 2))
     degrees = np.diag(affinity.sum(axis=1))
     _, embedding = linalg.eigh(degrees - affinity, degrees, subset_by_index=(0, n_groups - 1))
     kmeans = KMeans(n_groups, init="k-means++", n_init=10, tol=1e-4, random_state=seed)
-    group = kmeans.fit_predict(embedding)
+    # Two close labels tie as a starting centre. Faint seeded weights choose, so rounding does not.
+    group = kmeans.fit_predict(embedding, sample_weight=1 + rng.uniform(0, 1e-6, q))
     return [np.flatnonzero(group == number) for number in dict.fromkeys(group)]
 
 
