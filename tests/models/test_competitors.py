@@ -104,6 +104,20 @@ def test_mlsf_finds_planted_groups_and_features():
     assert [list(chosen) for chosen in model.selected_features_] == [[3, 20], [11, 20]]
 
 
+@pytest.mark.parametrize(("q", "n_groups"), [(12, 8), (23, 12), (40, 16)])
+def test_rounding_does_not_steer_mlsfs_groups(q, n_groups):
+    for seed in range(10):
+        random = np.random.default_rng(seed)
+        labels = random.random((len(X), q)) < random.uniform(0.01, 0.3, q)
+        affinity = mlsf.label_affinity(X, labels)
+        noises = random.normal(0, 1e-14, (3, q, q))
+        groupings = {
+            tuple(map(tuple, mlsf._cluster(affinity * (1 + noise + noise.T), n_groups, seed)))
+            for noise in noises
+        }
+        assert len(groupings) == 1, seed
+
+
 def test_mlsf_falls_back_on_all_features():
     assert len(MLSF(gamma=1e9, random_state=0).fit(X, Y).selected_features_[0]) == 8
 
