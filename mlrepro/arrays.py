@@ -1,12 +1,12 @@
 """The two forms that a feature matrix takes: a NumPy array, or a SciPy CSR array."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
 
-Matrix: TypeAlias = Any
+Matrix: TypeAlias = np.ndarray | sparse.csr_array
 
 
 def dense(X: Matrix) -> np.ndarray:

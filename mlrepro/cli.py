@@ -2,11 +2,13 @@
 
 import argparse
 import io
+import shlex
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
 
+from mlrepro.text import SPELLING
 from mlrepro.wording import IN_SHELL
 
 COMMANDS = {
@@ -26,6 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal cannot show is no error
         sys.stdout.reconfigure(errors="backslashreplace")
     before = IN_SHELL.set(True)
+    spelling = SPELLING.set(as_flag)
     try:
         args = _parse(sys.argv[1:] if argv is None else argv)
         return args.run(args)
@@ -37,6 +40,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
     finally:
         IN_SHELL.reset(before)
+        SPELLING.reset(spelling)
+
+
+def as_flag(name: str, value: object) -> str:
+    """An option as the command line spells it: `labels=-2` is `--labels -2`."""
+    flag = "--" + ("jobs" if name == "n_jobs" else name.replace("_", "-"))
+    if value is None or value is True:
+        return flag
+    values = value if isinstance(value, list | tuple) else [value]
+    return shlex.join([flag, *map(str, values)])
 
 
 def _parse(words: Sequence[str]) -> argparse.Namespace:

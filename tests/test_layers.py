@@ -6,7 +6,7 @@ from pathlib import Path
 
 import mlrepro
 
-LAYERS = """wording resources files arrays copies labels metrics stats models datasets report
+LAYERS = """text wording resources files arrays copies labels metrics stats models datasets report
 experiments reproduction audit selfcheck batch commands cli"""
 
 

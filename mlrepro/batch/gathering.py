@@ -7,7 +7,8 @@ import pandas as pd
 
 from mlrepro.batch.planning import declared_parameters
 from mlrepro.report.display import SCRAP
-from mlrepro.report.text import NOT_COMPUTED, OUTCOMES, listed
+from mlrepro.report.text import NOT_COMPUTED, OUTCOMES
+from mlrepro.text import listed
 
 
 def gather(*notebooks: str | Path) -> pd.DataFrame:

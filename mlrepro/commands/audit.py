@@ -7,8 +7,9 @@ from mlrepro.audit.checking import SLACK, Violation, broken_rules
 from mlrepro.audit.printed_tables import meanings, read_printed
 from mlrepro.commands.arguments import add_read_options
 from mlrepro.datasets.options import ReadOptions
-from mlrepro.report.text import listed, printable
+from mlrepro.report.text import printable
 from mlrepro.reproduction.tables import dataset_statistics
+from mlrepro.text import listed
 
 READING = ("separator", "header", "encoding", "sheet")
 

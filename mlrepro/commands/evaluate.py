@@ -9,9 +9,9 @@ from mlrepro.experiments.evaluation import DEFAULT_METHODS, evaluate
 from mlrepro.experiments.folder import REPORTS
 from mlrepro.experiments.reports import answer
 from mlrepro.experiments.splits import N_FOLDS, N_HOLDOUTS, PROTOCOLS
-from mlrepro.report.text import listed
 from mlrepro.reproduction.joining import compare_with_study
 from mlrepro.reproduction.studies import COMPARISONS
+from mlrepro.text import listed
 
 SHARED = ("metric", "scheduler", "out", "overwrite", "resume")
 SPLITTING = ("protocol", "splits", "test_share", "test", "seed")

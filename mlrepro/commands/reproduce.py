@@ -10,11 +10,12 @@ from mlrepro.commands.notebooks import add_parameter_argument, given_parameters
 from mlrepro.commands.run import add_computing_arguments, check_out
 from mlrepro.experiments.jobs import as_table
 from mlrepro.experiments.runner import Run
-from mlrepro.report.text import DRIFTED, MATCHED, listed
+from mlrepro.report.text import DRIFTED, MATCHED
 from mlrepro.reproduction import store, verdicts
 from mlrepro.reproduction.run_study import run_study
 from mlrepro.reproduction.studies import STUDIES
 from mlrepro.reproduction.verify import verify
+from mlrepro.text import listed
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.utils import check_array
 
 from mlrepro.arrays import Matrix, names_or_numbers, stacked, tidy
-from mlrepro.datasets.counters import row_counters
+from mlrepro.datasets.columns.counters import row_counters
 from mlrepro.datasets.formats.numbers import NumberStyle
 from mlrepro.labels import as_label_matrix
 from mlrepro.wording import tidy_numbers

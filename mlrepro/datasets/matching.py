@@ -8,16 +8,16 @@ from scipy import sparse
 
 from mlrepro.arrays import Matrix, dense, tidy
 from mlrepro.datasets import limits
+from mlrepro.datasets.columns.label_columns import read_label_columns
+from mlrepro.datasets.columns.tags import read_tags
+from mlrepro.datasets.columns.text import cells_of, with_terms
 from mlrepro.datasets.dataset import Dataset
 from mlrepro.datasets.formats.header import INDEX_NAME
 from mlrepro.datasets.formats.numbers import to_number
 from mlrepro.datasets.formats.table import Table
-from mlrepro.datasets.label_columns import read_label_columns
 from mlrepro.datasets.options import Layout, ReadOptions
 from mlrepro.datasets.reading import Readable, faults_of, finite_features, name_of, read_table
-from mlrepro.datasets.tags import read_tags
-from mlrepro.datasets.text import cells_of, with_terms
-from mlrepro.datasets.words import MISSING, TICKS, TRUTH, are_ticks, are_yes_or_no, fold, listed
+from mlrepro.datasets.words import MISSING, TICKS, TRUTH, are_ticks, are_yes_or_no, fold, quoted
 from mlrepro.wording import with_plain_errors
 
 #: The code of a new category. It is none of the others, and lies halfway between two that are 0/1.
@@ -53,13 +53,13 @@ def read_like(train: Dataset, path: Readable, *, labelled: bool, **options: Any)
             Y = read_label_columns(table, _locate(table, label_columns))
         if unseen := labels[len(train.label_names) :]:
             table.notes.append(
-                f"Labels that no training row has count as misses: {listed(unseen)}."
+                f"Labels that no training row has count as misses: {quoted(unseen)}."
             )
 
     others = set(range(len(table.names))) - {*plain, *text, *map(table.locate, label_columns)}
     expected = set(map(table.locate, train.identifiers))
     if extra := [table.names[j] for j in sorted(others - expected)]:
-        table.notes.append(f"Columns that the training data lacks are not used: {listed(extra)}.")
+        table.notes.append(f"Columns that the training data lacks are not used: {quoted(extra)}.")
     # Any other column may be what the user joins on, except a sparse file's unseen features.
     carried = {j for j in others if not sparse.issparse(table.values) or table.has_words(j)}
     carried |= {j for j in (*expected, *text) if j is not None}
@@ -82,7 +82,7 @@ def _locate(table: Table, names: list[str]) -> list[int]:
     if len(set(columns)) < len(names):
         absent = [name for name in names if table.locate(name) is None]
         absent = absent or [name for name in names if name not in table.names]
-        raise ValueError(f"it lacks columns of the training data: {listed(absent)}")
+        raise ValueError(f"it lacks columns of the training data: {quoted(absent)}")
     return columns
 
 
@@ -136,7 +136,7 @@ def _recode(table: Table, column: int, categories: list[str] | None) -> np.ndarr
             "which holds numbers in the training data"
         )
     if new:
-        table.notes.append(f"New categories of {name!r} match none of training's: {listed(new)}.")
+        table.notes.append(f"New categories of {name!r} match none of training's: {quoted(new)}.")
         codes |= dict.fromkeys(new, UNSEEN)
     recoded = np.array([codes[cell] for cell in cells], dtype=float)
     if column in table.categories:  # ARFF tells a missing value from the category '?'

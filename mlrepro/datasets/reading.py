@@ -1,6 +1,5 @@
 """Reads a data file: recognises its format, then tells labels, identifiers and features apart."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,33 +10,21 @@ import pandas as pd
 from scipy import sparse
 
 from mlrepro.arrays import Matrix, tidy
-from mlrepro.datasets import identifiers, label_columns
+from mlrepro.datasets.columns import identifiers, label_columns
+from mlrepro.datasets.columns.label_columns import Labels
+from mlrepro.datasets.columns.tags import read_tags
+from mlrepro.datasets.columns.text import cells_of, with_terms
 from mlrepro.datasets.dataset import Dataset
 from mlrepro.datasets.formats import decoding
-from mlrepro.datasets.formats.arff import is_arff, read_arff
-from mlrepro.datasets.formats.decoding import AS_ARRAYS, AS_FRAME
-from mlrepro.datasets.formats.delimited import read_delimited
-from mlrepro.datasets.formats.frames import read_frame, read_parquet
-from mlrepro.datasets.formats.json_rows import is_json, read_json
-from mlrepro.datasets.formats.libsvm import is_libsvm, read_libsvm
-from mlrepro.datasets.formats.matlab import read_matlab
+from mlrepro.datasets.formats.any_file import read_file
+from mlrepro.datasets.formats.frames import read_frame
 from mlrepro.datasets.formats.numbers import is_value
 from mlrepro.datasets.formats.table import Table
-from mlrepro.datasets.formats.workbook import read_workbook
-from mlrepro.datasets.label_columns import Labels
 from mlrepro.datasets.options import UNKNOWN, Layout, ReadOptions
-from mlrepro.datasets.tags import read_tags
-from mlrepro.datasets.text import cells_of, with_terms
-from mlrepro.datasets.words import listed
+from mlrepro.datasets.words import quoted
 from mlrepro.wording import with_plain_errors
 
 Readable: TypeAlias = str | Path | pd.DataFrame
-_NOT_READ = "pkl pickle xml html feather arrow orc h5 hdf5 dta sav rds rdata db sqlite tar xz zst"
-_FASTTEXT = (
-    "it is in fastText's format; with lines = pandas.Series(open(path)), pass the DataFrame "
-    "pandas.DataFrame({'text': lines.str.replace(r'__label__\\S+', '', regex=True), "
-    "'tags': lines.str.findall(r'__label__(\\S+)')}), and labels='tags'"
-)
 
 
 @with_plain_errors
@@ -71,52 +58,10 @@ def read_table(source: Readable, options: ReadOptions, expected: Layout = UNKNOW
     if isinstance(source, pd.DataFrame):
         table = read_frame(source, options, expected)
     else:
-        table = _read_file(Path(source).expanduser(), options, expected)
+        table = read_file(Path(source).expanduser(), options, expected)
     if not len(table):
         raise ValueError("it has no rows")
     table.rename_repeats()
-    return table
-
-
-def _read_file(path: Path, options: ReadOptions, expected: Layout) -> Table:
-    """The content decides the format, since files are often misnamed."""
-    content, suffix = decoding.read_bytes(path), decoding.uncompressed_name(path).suffix.lower()
-    if not content:
-        raise ValueError("it is empty")
-    if content.startswith(b"PK\x03\x04"):
-        return read_workbook(content, options, expected)
-    if content.startswith(b"PAR1\x15") or content[:4] == content[-4:] == b"PAR1":
-        return read_frame(read_parquet(content), options, expected)
-    if suffix == ".mat" or content.startswith((b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT")):
-        return read_matlab(content, options.variables)
-    if content.startswith(b"\x93NUMPY"):
-        raise ValueError(AS_ARRAYS)
-    if content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise ValueError(
-            f"it is an old or password-protected workbook; save it as xlsx, or {AS_FRAME}"
-        )
-    if suffix[1:] in _NOT_READ.split():
-        raise ValueError(f"{suffix} files are not read; {AS_FRAME}")
-    text, legacy = decoding.decode(content, options.encoding, expected.legacy_encoding)
-    del content
-    if suffix == ".arff" or is_arff(text):
-        table = read_arff(text)
-    elif suffix in (".json", ".jsonl", ".ndjson") or is_json(text):
-        table = read_json(text, options, expected)
-    elif (
-        re.match(r"\s*(.*\s)?__label__\S", text[:10_000].lstrip().partition("\n")[0])
-        and options.header is None
-    ):
-        raise ValueError(_FASTTEXT)
-    elif is_libsvm(text) and not options.separator:
-        table = read_libsvm(text)
-    else:
-        table = read_delimited(text, options, expected)
-    table.legacy_encoding = legacy
-    if legacy and not options.encoding:
-        table.notes.append(
-            f"It is not UTF-8 and was read as {legacy}; if names look wrong, use --encoding."
-        )
     return table
 
 
@@ -172,7 +117,7 @@ def _assemble(name: str, table: Table, labels: Labels, options: ReadOptions) -> 
         table.notes.append(f"{why}: {unasked}.")
     is_users_choice = not (tags or table.labels or isinstance(labels, Path))
     if near := label_columns.lookalikes(table, chosen, kept, beside=is_users_choice):
-        table.notes.append(f"Next to the labels, and like them, but features: {listed(near)}.")
+        table.notes.append(f"Next to the labels, and like them, but features: {quoted(near)}.")
     features = table.take(kept, nominal)
     X, names, spans = with_terms(finite_features(features), features.names, table, sorted(text))
     return Dataset(
@@ -240,4 +185,4 @@ def _why_none(table: Table, free: set[int]) -> str:
 
 
 def _names(table: Table, columns: set[int]) -> str:
-    return listed([table.names[j] for j in sorted(columns)])
+    return quoted([table.names[j] for j in sorted(columns)])

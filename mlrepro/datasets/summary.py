@@ -6,22 +6,22 @@ import numpy as np
 from scipy import sparse
 
 from mlrepro.datasets.dataset import Dataset
-from mlrepro.datasets.words import listed
+from mlrepro.datasets.words import quoted
 from mlrepro.wording import for_this_caller
 
 
 def what_was_read(data: Dataset) -> list[str]:
     lines = [
         f"Rows: {len(data.Y):,}",
-        f"Labels ({len(data.label_names):,}, {data.label_source}): {listed(data.label_names, 8)}",
+        f"Labels ({len(data.label_names):,}, {data.label_source}): {quoted(data.label_names, 8)}",
     ]
     if plain := data.plain_features:
-        lines.append(f"Features ({len(plain):,}): {listed(plain, 8)}")
-    lines += [f"Text: {listed([name])}, with {len(at):,} terms" for name, at in data.text.items()]
+        lines.append(f"Features ({len(plain):,}): {quoted(plain, 8)}")
+    lines += [f"Text: {quoted([name])}, with {len(at):,} terms" for name, at in data.text.items()]
     if nominal := list(compress(data.feature_names, data.nominal)):
-        lines.append(f"Features that are categories ({len(nominal):,}): {listed(nominal, 8)}")
+        lines.append(f"Features that are categories ({len(nominal):,}): {quoted(nominal, 8)}")
     if data.identifiers:
-        lines.append(f"Columns left out: {listed(list(data.identifiers), 8)}")
+        lines.append(f"Columns left out: {quoted(list(data.identifiers), 8)}")
     return lines
 
 
@@ -41,7 +41,7 @@ def cautions(data: Dataset) -> list[str]:
     }
     columns = {what: list(compress(data.label_names, mask)) for what, mask in kinds.items()}
     found = [f"{what}: {count:,}." for what, count in counts.items() if count]
-    found += [f"{what}: {listed(names)}." for what, names in columns.items() if names]
+    found += [f"{what}: {quoted(names)}." for what, names in columns.items() if names]
     if data.Y.shape[1] > 1 and per_row.max() <= 1:
         found.append("No row has two labels, so the data may be multi-class.")
     return [for_this_caller(note) for note in data.notes] + found

@@ -39,7 +39,7 @@ def distinct_words(words: Sequence[str]) -> list[str]:
     return [first[key] for key in sorted(first)]
 
 
-def listed(names: Sequence[str], most: int = 5) -> str:
+def quoted(names: Sequence[str], most: int = 5) -> str:
     """Quote a few names for a message, with control characters escaped."""
     shown = ", ".join(repr(name[:60]) for name in names[:most])
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

@@ -19,7 +19,7 @@ from mlrepro.models.mlsf import FEW_FEATURES
 from mlrepro.models.parts.linear_svm import MANY_ROWS
 from mlrepro.models.parts.memory import spare_megabytes
 from mlrepro.models.parts.svm import kernel_fits
-from mlrepro.report.text import listed
+from mlrepro.text import listed
 
 #: The shapes of dense arrays. A footprint gives them from d features and the labels Y.
 Shapes: TypeAlias = list[tuple[int, int]]

@@ -13,7 +13,7 @@ from sklearn.exceptions import FitFailedWarning
 
 from mlrepro.copies import copy_groups, duplicate_groups
 from mlrepro.datasets import Dataset
-from mlrepro.datasets.label_columns import Labels
+from mlrepro.datasets.columns.label_columns import Labels
 from mlrepro.experiments.costs import announce_long_fits
 from mlrepro.experiments.encoding import make_encoder, needs_encoding
 from mlrepro.experiments.folder import check_reports, write_reports
@@ -36,7 +36,7 @@ from mlrepro.experiments.runner import Run, count_cores, run_tasks
 from mlrepro.experiments.splits import SEED, Split, make_splits
 from mlrepro.experiments.tuning import edges_reached
 from mlrepro.files import only_run_in
-from mlrepro.report.text import listed
+from mlrepro.text import listed
 from mlrepro.wording import for_this_caller, with_plain_errors
 
 DEFAULT_METHODS = ("mlbtc", "cfdl", "mlknn", "br", "blend")

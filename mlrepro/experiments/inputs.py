@@ -18,8 +18,8 @@ from sklearn.base import clone
 from mlrepro.copies import duplicate_groups
 from mlrepro.datasets import Dataset, catalogue, limits, load_dataset, read_dataset, read_like
 from mlrepro.datasets.benchmarks import is_benchmark
+from mlrepro.datasets.columns.label_columns import Labels
 from mlrepro.datasets.dataset import with_test_half
-from mlrepro.datasets.label_columns import Labels
 from mlrepro.datasets.summary import cautions, what_was_read
 from mlrepro.experiments.encoding import coded_columns, encoded_width, encoder_for
 from mlrepro.experiments.jobs import KEY

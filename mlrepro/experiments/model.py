@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mlrepro.datasets import Dataset
-from mlrepro.datasets.label_columns import Labels
+from mlrepro.datasets.columns.label_columns import Labels
 from mlrepro.experiments import inputs
 from mlrepro.experiments.costs import announce_long_fits
 from mlrepro.experiments.encoding import encoded_names, make_encoder, raw_input_of

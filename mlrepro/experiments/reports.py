@@ -12,8 +12,9 @@ from mlrepro.datasets import describe
 from mlrepro.experiments.inputs import BASELINE
 from mlrepro.experiments.outcome import ALPHA, HEADLINE, Evaluation
 from mlrepro.metrics import METRICS
-from mlrepro.report.text import best_cells, capitalised, format_cell, listed, with_spread
+from mlrepro.report.text import best_cells, capitalised, format_cell, with_spread
 from mlrepro.stats import wilcoxon_holm
+from mlrepro.text import listed
 
 THE_PRIOR = "the prior, which ignores the features"
 MOST_LABELS = 1000

@@ -18,7 +18,6 @@ from .style import (
 )
 from .text import (
     best_cells as best_cells,
-    listed as listed,
     markdown_table as markdown_table,
     with_spread as with_spread,
 )

@@ -10,7 +10,8 @@ from matplotlib.figure import Figure
 from mlrepro import stats
 from mlrepro.report.ranking import Ranking
 from mlrepro.report.style import INK, RED, panels, styled
-from mlrepro.report.text import listed, shortened
+from mlrepro.report.text import shortened
+from mlrepro.text import listed
 
 
 def draw_critical_difference(

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mlrepro import stats
-from mlrepro.report.text import listed
+from mlrepro.text import listed
 
 
 @dataclass(frozen=True, eq=False, repr=False)

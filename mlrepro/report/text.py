@@ -1,6 +1,5 @@
 """Results as words and as Markdown."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -8,12 +7,6 @@ import pandas as pd
 #: What can become of a row in a run. The run's own outcome is the first that any of its rows has.
 OUTCOMES = ("mismatched", "drifted", "own setting", "matched", "not computed")
 MISMATCHED, DRIFTED, OWN_SETTING, MATCHED, NOT_COMPUTED = OUTCOMES
-
-
-def listed(names: Iterable[Any]) -> str:
-    """Names as a phrase: "a, b and c", or "none"."""
-    *first, last = [str(name) for name in names] or ["none"]
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 def format_cell(value: Any, digits: int = 3) -> str:

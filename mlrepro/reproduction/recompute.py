@@ -6,10 +6,11 @@ import pandas as pd
 
 from mlrepro.experiments.jobs import KEY, Result
 from mlrepro.metrics import METRICS
-from mlrepro.report.text import NOT_COMPUTED, OWN_SETTING, listed
+from mlrepro.report.text import NOT_COMPUTED, OWN_SETTING
 from mlrepro.reproduction.store import jobs_of
 from mlrepro.reproduction.tables import TITLES
 from mlrepro.reproduction.verify import Verification, compare
+from mlrepro.text import listed
 
 COMPUTED, READ = "computed", "read"
 #: In the processor seconds that are stored, so that every machine makes the same choice.

@@ -13,11 +13,12 @@ import pandas as pd
 
 from mlrepro.experiments.jobs import KEY, Job, Result
 from mlrepro.metrics import METRICS, RANKING_METRICS, Counts
-from mlrepro.report.text import DRIFTED, MATCHED, MISMATCHED, listed
+from mlrepro.report.text import DRIFTED, MATCHED, MISMATCHED
 from mlrepro.reproduction import store, tolerances
 from mlrepro.reproduction.extra_columns import WHOLE_NUMBERS
 from mlrepro.reproduction.studies import STUDIES
 from mlrepro.reproduction.tolerances import EXACT, FAR, LARGE_NETWORK, ROUNDING, Bounds, Steering
+from mlrepro.text import listed
 
 #: Results that were stored before version 0.3.0 lack these.
 LATER_METRICS = ("normalised_coverage", "macro_auc")

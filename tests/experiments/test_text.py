@@ -7,7 +7,7 @@ import pytest
 
 from mlrepro import evaluate, fit, predict, read_dataset
 from mlrepro.cli import main
-from mlrepro.datasets.text import terms
+from mlrepro.datasets.columns.text import terms
 from mlrepro.experiments.encoding import encoded_names, make_encoder
 
 WORDS = {

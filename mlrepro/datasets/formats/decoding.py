@@ -13,7 +13,7 @@ from pathlib import Path
 import webencodings
 
 from mlrepro.datasets import limits
-from mlrepro.datasets.words import listed
+from mlrepro.datasets.words import quoted
 
 try:
     from chardetng_py import detect
@@ -62,7 +62,7 @@ def _only_member(content: bytes) -> bytes:
     if all(name.endswith(".npy") for name in names):
         raise ValueError(AS_ARRAYS)
     remedy = AS_FRAME if "mimetype" in names else "unpack it, and name the one with the table"
-    raise ValueError(f"it is a zip archive of several files, {listed(names)}; {remedy}")
+    raise ValueError(f"it is a zip archive of several files, {quoted(names)}; {remedy}")
 
 
 def decode(content: bytes, encoding: str | None = None, legacy: str = "") -> tuple[str, str]:

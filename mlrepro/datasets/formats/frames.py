@@ -1,6 +1,5 @@
-"""A pandas DataFrame, read as its CSV would be; and Parquet, which pandas reads."""
+"""A pandas DataFrame, read as its CSV would be."""
 
-import io
 import json
 from dataclasses import replace
 
@@ -51,21 +50,3 @@ def _as_plain(item: object) -> object:
     if isinstance(item, set | frozenset):
         return sorted(item, key=str)
     return None if item is pd.NA else item.decode() if isinstance(item, bytes) else str(item)
-
-
-def read_parquet(content: bytes) -> pd.DataFrame:
-    try:
-        from pyarrow import ArrowException, parquet
-    except ImportError:
-        raise ValueError(
-            "Parquet needs pyarrow; install mlrepro with its extra, [parquet]"
-        ) from None
-    try:
-        about = parquet.read_metadata(io.BytesIO(content))
-        limits.check_shape(about.num_rows, about.num_columns)
-        limits.check_dense(about.num_rows, about.num_columns, "its cells")
-        groups = map(about.row_group, range(about.num_row_groups))
-        limits.check_bytes(sum(group.total_byte_size for group in groups))
-        return parquet.ParquetFile(io.BytesIO(content)).read().to_pandas()
-    except (ArrowException, OSError) as error:
-        raise ValueError("it is a Parquet file, but cut off or damaged") from error

@@ -14,7 +14,7 @@ from scipy import sparse
 from mlrepro.arrays import Matrix, stacked
 from mlrepro.datasets import limits
 from mlrepro.datasets.formats.table import Table, join_labels
-from mlrepro.datasets.words import listed
+from mlrepro.datasets.words import quoted
 
 Loader = Callable[[str], Matrix]
 _COMPRESSED = 15
@@ -38,13 +38,13 @@ def read_matlab(content: bytes, variables: str | Sequence[str] | None) -> Table:
         for k in range(0, len(names), 2)
     ]
     if len({(X.shape[1], Y.shape[1]) for X, Y in parts}) > 1:
-        raise ValueError(f"the variables {listed(names)} differ in their features or labels")
+        raise ValueError(f"the variables {quoted(names)} differ in their features or labels")
     features, labels = zip(*parts, strict=True)
     limits.check_shape(sum(X.shape[0] for X in features), features[0].shape[1], labels[0].shape[1])
     table = join_labels(stacked(features), stacked(labels))
-    table.label_source, table.notes = f"MATLAB's {listed(names[1::2])}", notes
+    table.label_source, table.notes = f"MATLAB's {quoted(names[1::2])}", notes
     if len(parts) > 1:
-        table.notes.append(f"The rows of {listed(names[::2])} were joined, in that order.")
+        table.notes.append(f"The rows of {quoted(names[::2])} were joined, in that order.")
     if len(parts) == 2:
         table.test_rows = np.arange(features[0].shape[0], len(table))
     return table
@@ -57,7 +57,7 @@ def _choose(held: list[str], variables: str | Sequence[str] | None) -> list[str]
             r"[^\s,]+", variables if isinstance(variables, str) else " ".join(variables)
         )
         if absent := [name for name in names if name not in held]:
-            raise ValueError(f"it has no variable {listed(absent)}, only {listed(held, 10)}")
+            raise ValueError(f"it has no variable {quoted(absent)}, only {quoted(held, 10)}")
     else:
         known = {name.lower().removesuffix("s"): name for name in held}
         parts = [""] if "data" in known else ["train_", "test_"]
@@ -69,7 +69,7 @@ def _choose(held: list[str], variables: str | Sequence[str] | None) -> list[str]
             names = []
     if not names or (len(names) > 1 and len(names) % 2):
         raise ValueError(
-            f"it holds the variables {listed(held, 10)}; name the features and the labels, "
+            f"it holds the variables {quoted(held, 10)}; name the features and the labels, "
             "in pairs, with --variables"
         )
     return names
@@ -80,11 +80,11 @@ def _orient(names: list[str], X: Matrix, Y: Matrix, notes: list[str]) -> tuple[M
     fits = [(A, B) for A in (X, X.T) for B in (Y.T, Y) if A.shape[0] == B.shape[0]]
     if not fits:
         raise ValueError(
-            f"{listed(names)} have shapes {X.shape} and {Y.shape}, so their rows differ"
+            f"{quoted(names)} have shapes {X.shape} and {Y.shape}, so their rows differ"
         )
     if len(fits) > 1:
         notes.append(
-            f"The shapes of {listed(names)} fit more than one way; a row of the first was taken "
+            f"The shapes of {quoted(names)} fit more than one way; a row of the first was taken "
             f"as an example, and so was a {'row' if fits[0][1] is Y else 'column'} of the second."
         )
     return fits[0]

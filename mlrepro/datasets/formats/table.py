@@ -12,7 +12,7 @@ from scipy import sparse
 
 from mlrepro.arrays import Matrix, dense
 from mlrepro.datasets.formats.numbers import NumberStyle
-from mlrepro.datasets.words import fold, listed
+from mlrepro.datasets.words import fold, quoted
 
 
 @dataclass
@@ -85,7 +85,7 @@ class Table:
                 found.update(like)
             else:
                 near = get_close_matches(name, self.names[:10_000], 1)
-                hint = f"the nearest is {near[0]!r}" if near else f"it has {listed(self.names)}"
+                hint = f"the nearest is {near[0]!r}" if near else f"it has {quoted(self.names)}"
                 if self.names[0] == "column1":
                     hint = "no header was found, so give its line with --header"
                 raise ValueError(f"it has no column {name!r}; {hint}")
@@ -102,7 +102,7 @@ class Table:
                 self.names[j] = f"{name} ({seen[name]})"
         repeated = [name for name, count in seen.items() if count > 1]
         self.notes.append(
-            f"Several columns are called {listed(repeated)}; later ones get (2), (3)."
+            f"Several columns are called {quoted(repeated)}; later ones get (2), (3)."
         )
 
     @cached_property

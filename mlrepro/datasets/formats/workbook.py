@@ -11,7 +11,7 @@ from mlrepro.datasets.formats.header import Row, table_from_rows
 from mlrepro.datasets.formats.numbers import Exact
 from mlrepro.datasets.formats.table import Table
 from mlrepro.datasets.options import UNKNOWN, Layout, ReadOptions
-from mlrepro.datasets.words import fold, listed
+from mlrepro.datasets.words import fold, quoted
 
 
 def read_workbook(content: bytes, options: ReadOptions, expected: Layout = UNKNOWN) -> Table:
@@ -39,7 +39,7 @@ def read_workbook(content: bytes, options: ReadOptions, expected: Layout = UNKNO
         raise ValueError("it is empty")
     widest = [title for title, width in widths.items() if width == max(widths.values())]
     if len(widest) > 1:
-        raise ValueError(f"the sheets {listed(widest)} all hold a table; choose one with --sheet")
+        raise ValueError(f"the sheets {quoted(widest)} all hold a table; choose one with --sheet")
     table = table_from_rows(sheets[widest[0]], options, expected)
     if sum(map(bool, widths.values())) > 1:
         table.notes.append(f"The sheet {widest[0]!r} was read; for another, use --sheet.")
@@ -56,7 +56,7 @@ def _read_sheets(content: bytes, options: ReadOptions) -> dict[str, list[Row]]:
     if options.sheet is None:
         chosen = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
     elif not (chosen := [sheet for sheet in sheets if fold(sheet.title) == fold(options.sheet)]):
-        titles = listed([sheet.title for sheet in sheets], 10)
+        titles = quoted([sheet.title for sheet in sheets], 10)
         raise ValueError(f"it has no sheet {options.sheet!r}, only {titles}")
     return {sheet.title: _rows(sheet, options.decimal or ".") for sheet in chosen}
 

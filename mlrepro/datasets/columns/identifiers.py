@@ -8,11 +8,11 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from mlrepro.datasets.counters import FEWEST_COUNTED, counts_rows, row_counters
+from mlrepro.datasets.columns.counters import FEWEST_COUNTED, counts_rows, row_counters
+from mlrepro.datasets.columns.text import terms
 from mlrepro.datasets.formats.cells import TextTable
 from mlrepro.datasets.formats.header import INDEX_NAME
 from mlrepro.datasets.formats.table import Table
-from mlrepro.datasets.text import terms
 from mlrepro.datasets.words import BLANK, MISSING, fold
 
 _IDENTIFIER = re.compile(r"(.*[ _.-])?(id|uuid)|id[ _.-].*|index|idx|row|no\.?|nr\.?|#|编号|序号")

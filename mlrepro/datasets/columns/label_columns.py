@@ -14,7 +14,7 @@ from mlrepro.datasets.formats.cells import TextTable
 from mlrepro.datasets.formats.decoding import decode, read_bytes, uncompressed_name
 from mlrepro.datasets.formats.numbers import to_number
 from mlrepro.datasets.formats.table import Table
-from mlrepro.datasets.words import MISSING, TRUTH, are_ticks, fold, listed
+from mlrepro.datasets.words import MISSING, TRUTH, are_ticks, fold, quoted
 
 Labels = int | str | Path | Sequence[str] | None
 _TABLE_FILE = re.compile(r"(?i)\.(csv|tsv|txt|xlsx|jsonl?|parquet|arff|mat|np[yz]|gz|zip)$")
@@ -156,4 +156,4 @@ def _hint(table: Table, columns: list[int]) -> str:
             )
     if hints:
         return f"; of its columns, {' and '.join(hints)}"
-    return f"; its columns are {listed(table.names, 8)}"
+    return f"; its columns are {quoted(table.names, 8)}"

@@ -8,7 +8,7 @@ import numpy as np
 from mlrepro.datasets import limits
 from mlrepro.datasets.formats.lists import is_balanced, parse_list, split_list, without_brackets
 from mlrepro.datasets.formats.table import Table
-from mlrepro.datasets.words import FLAG, distinct_words, fold, listed
+from mlrepro.datasets.words import FLAG, distinct_words, fold, quoted
 
 #: Stands for the separator if each cell is a list with a 0 or a 1 for every label.
 ONE_HOT = "lists of 0 and 1"
@@ -100,7 +100,7 @@ class _Cells:
         found = [mark for mark in ";|,；，、" if mark in joined]
         if len(found) > 1:
             raise ValueError(
-                f"column {self.name!r} has {listed(found)} in it; choose with --tag-separator"
+                f"column {self.name!r} has {quoted(found)} in it; choose with --tag-separator"
             )
         if not (found or has_lists or not any(typed)):
             for cell in typed:

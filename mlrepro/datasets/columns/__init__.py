@@ -1,0 +1,1 @@
+"""Giving each column of a table its role and its kind."""
