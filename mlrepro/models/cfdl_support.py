@@ -21,13 +21,17 @@ MOST_PER_LABEL = 100
 RIDGE = 0.1
 
 
-def supported_weights(model: Any, X: Matrix, Y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def supported_weights(
+    model: Any, X: Matrix, Y: np.ndarray, groups: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     """A fitted CFDL's Wx and Wy, with zeros where its training rows `X` and `Y` prove nothing.
 
     About one in twenty of the weights that stay is expected to be there by chance.
     """
     X = model._checked(X)
-    once = np.unique(copy_groups(X), return_index=True)[1]  # a copy is no further evidence
+    if groups is None:
+        groups = copy_groups(X)
+    once = np.unique(groups, return_index=True)[1]  # a copy is no further evidence
     Y = (dense(Y)[once] > 0).astype(float)
     Z, W = side_by_side(X[once], Y), np.vstack([model.feature_weights_, model.label_weights_])
     spread = np.sqrt((row_norms(Z.T, squared=True) / len(Y) - Z.mean(axis=0) ** 2).clip(1e-12))

@@ -5,7 +5,7 @@ from math import ceil
 
 import numpy as np
 
-from mlrepro.copies import copy_groups, folds_of
+from mlrepro.copies import exact_copy_groups, folds_of
 from mlrepro.datasets import Dataset
 from mlrepro.experiments.encoding import make_encoder, needs_encoding
 from mlrepro.experiments.inputs import NamedMethod
@@ -25,7 +25,7 @@ def fold_count(rows: int) -> int:
 
 def capped_fold(job: Job, data: Dataset) -> Split:
     """One of five shuffled folds that part no copies, with a random sample of its training rows."""
-    train, test = folds_of(copy_groups(data.X), N_FOLDS, SEED)[job.split]
+    train, test = folds_of(exact_copy_groups(data.X), N_FOLDS, SEED)[job.split]
     return np.sort(np.random.default_rng([SEED, job.split]).permutation(train)[:MOST_ROWS]), test
 
 

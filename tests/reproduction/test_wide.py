@@ -5,7 +5,7 @@ import pytest
 from sklearn.base import BaseEstimator
 
 from mlrepro import Dataset, Method, score_all
-from mlrepro.copies import copy_groups
+from mlrepro.copies import exact_copy_groups
 from mlrepro.datasets import catalogue
 from mlrepro.experiments.jobs import Job
 from mlrepro.experiments.methods import METHODS
@@ -37,7 +37,7 @@ def test_a_fold_is_capped_and_parts_no_copies():
     data = Dataset.from_arrays(np.vstack([rows, rows]), np.vstack([rows, rows]) > 0)
     folds = [wide.capped_fold(Job("", "", split), data) for split in range(5)]
     assert sorted(np.concatenate([test for _, test in folds])) == list(range(2000))
-    groups = copy_groups(data.X)
+    groups = exact_copy_groups(data.X)
     for train, test in folds:
         assert len(set(train)) == wide.MOST_ROWS
         assert not np.isin(groups[test], groups[train]).any()

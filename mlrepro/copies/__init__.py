@@ -1,0 +1,7 @@
+"""Rows that repeat others. A split that parts two copies tests on a row that was trained on."""
+
+from mlrepro.copies.exact import duplicate_groups, exact_copy_groups
+from mlrepro.copies.groups import folds_of, joined
+from mlrepro.copies.search import copy_groups
+
+__all__ = ["copy_groups", "duplicate_groups", "exact_copy_groups", "folds_of", "joined"]
