@@ -6,13 +6,18 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.utils import check_array
 
-from mlrepro.arrays import Matrix, names_or_numbers, stacked, tidy
+from mlrepro.arrays import Matrix, dense, names_or_numbers, stacked, tidy
 from mlrepro.datasets.columns.counters import row_counters
+from mlrepro.datasets.columns.groups import codes_of_cells, codes_of_values
 from mlrepro.datasets.formats.numbers import NumberStyle
 from mlrepro.labels import as_label_matrix
 from mlrepro.wording import tidy_numbers
+
+#: The word in `Dataset.to_frame` for every category that the training table lacked.
+NEW_CATEGORY = "(new category)"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,6 +38,8 @@ class Dataset:
     columns of ``X`` that only number the rows, which `evaluate` and `fit` pass over. ``styles``
     keeps the decimal mark and the unit of each column of numbers, and ``separator`` and
     ``legacy_encoding`` those of the file, so that new rows are read in the same way.
+
+    ``groups`` has a code for each row, which is equal for rows that are related.
     """
 
     name: str
@@ -53,6 +60,8 @@ class Dataset:
     legacy_encoding: str = ""
     texts: np.ndarray | None = None
     counters: tuple[int, ...] = ()
+    groups: np.ndarray | None = None
+    group_column: str | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.Y, np.ndarray) and self.Y.min(initial=0) < 0:
@@ -68,6 +77,7 @@ class Dataset:
         feature_names: Sequence[str] | None = None,
         label_names: Sequence[str] | None = None,
         keep: Sequence[str] = (),
+        groups: ArrayLike | None = None,
     ) -> Self:
         """Check and copy arrays, sparse matrices or DataFrames, whose columns give the names.
 
@@ -87,7 +97,35 @@ class Dataset:
             f"{names[j]!r} numbers the rows, and so is no feature (see keep)." for j in counters
         ]
         columns = names, _column_names(label_names, Y, q, "y"), np.zeros(d, bool)
-        return cls(str(name), features, labels, *columns, notes=notes, counters=tuple(counters))
+        data = cls(str(name), features, labels, *columns, notes=notes, counters=tuple(counters))
+        if groups is None:
+            return data
+        index = X.index if isinstance(X, pd.DataFrame) else None
+        return replace(data, groups=codes_of_values(groups, n, index))
+
+    def to_frame(self, also: Sequence[str] = ()) -> pd.DataFrame:
+        """The features by name: numbers with NaN, categories as words, and texts as strings.
+
+        ``also`` names columns to add that were set aside, such as an identifier.
+        """
+        columns: dict[str, ArrayLike] = {}
+        numbers = dense(self.X[:, : len(self.plain_features)])
+        for j, name in enumerate(self.plain_features):
+            if j in self.categories:
+                words = dict(enumerate(self.categories[j]))
+                codes = pd.Series(numbers[:, j])
+                columns[name] = codes.map(words).fillna(NEW_CATEGORY).where(codes.notna())
+            elif j not in self.counters or name in also:
+                columns[name] = numbers[:, j]
+        if self.texts is not None:
+            columns.update(zip(self.text, self.texts.T, strict=True))
+        for name in also:
+            if name in columns:
+                continue
+            if name not in self.identifiers:
+                raise ValueError(f"{self.name} has no column {name!r}.")
+            columns[name] = self.identifiers[name]
+        return pd.DataFrame(columns)
 
     @property
     def plain_features(self) -> list[str]:
@@ -111,8 +149,34 @@ def with_test_half(train: Dataset, test: Dataset) -> Dataset:
     texts = (
         None if train.texts is None or test.texts is None else np.vstack([train.texts, test.texts])
     )
-    both = replace(train, X=X, Y=Y, label_names=test.label_names, texts=texts, identifiers={})
-    return replace(both, test_rows=np.arange(len(train.Y), len(Y)))
+    both = replace(train, X=X, Y=Y, label_names=test.label_names, texts=texts)
+    return replace(
+        both,
+        identifiers={
+            name: cells + test.identifiers[name]
+            for name, cells in train.identifiers.items()
+            if name in test.identifiers
+        },
+        groups=_groups_of_both(train, test),
+        test_rows=np.arange(len(train.Y), len(Y)),
+    )
+
+
+def with_groups(data: Dataset, values: ArrayLike) -> Dataset:
+    """The same set, in which rows with equal `values` are related. There is one for each row."""
+    return replace(data, groups=codes_of_values(values, len(data.Y)), group_column=None)
+
+
+def _groups_of_both(train: Dataset, test: Dataset) -> np.ndarray | None:
+    """Only a column that both halves have can relate a test row to a training row."""
+    name = train.group_column
+    if name in train.identifiers and name in test.identifiers:
+        return codes_of_cells(train.identifiers[name] + test.identifiers[name])
+    if train.groups is None and test.groups is None:
+        return None
+    first = np.arange(len(train.Y)) if train.groups is None else train.groups
+    second = np.arange(len(test.Y)) if test.groups is None else test.groups
+    return np.concatenate([first, second + first.max() + 1])
 
 
 def _checked_features(X: Any) -> Matrix:

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from mlrepro.arrays import Matrix, dense, tidy
 from mlrepro.datasets import limits
+from mlrepro.datasets.columns.groups import codes_of_cells
 from mlrepro.datasets.columns.label_columns import read_label_columns
 from mlrepro.datasets.columns.tags import read_tags
 from mlrepro.datasets.columns.text import cells_of, with_terms
@@ -32,8 +33,9 @@ def read_like(train: Dataset, path: Readable, *, labelled: bool, **options: Any)
     """
     names, has_row_names = [*train.plain_features, *train.text], INDEX_NAME in train.identifiers
     layout = Layout(names, train.separator, train.legacy_encoding, has_row_names)
+    settings = ReadOptions.from_keywords("read_like", options)
     with faults_of(path):
-        table = read_table(path, ReadOptions(**options), layout)
+        table = read_table(path, settings, layout)
         label_columns = [train.tags[0]] if train.tags else train.label_names
         if table.absent_is_zero:
             table = _with_zero_columns(table, train.feature_names + label_columns)
@@ -74,7 +76,18 @@ def read_like(train: Dataset, path: Readable, *, labelled: bool, **options: Any)
         identifiers={table.names[j]: list(table.text(j)) for j in sorted(carried)},
         notes=table.notes,
         test_rows=table.test_rows,
+        groups=_groups(train, table),
     )
+
+
+def _groups(train: Dataset, table: Table) -> np.ndarray | None:
+    """A group of the training rows keeps its code."""
+    name = train.group_column
+    column = table.locate(name) if name else None
+    if name is None or column is None:
+        return None
+    known = train.identifiers.get(name, [])
+    return codes_of_cells([*known, *table.text(column)])[len(known) :]
 
 
 def _locate(table: Table, names: list[str]) -> list[int]:

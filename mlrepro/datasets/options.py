@@ -1,8 +1,12 @@
 """What a user, or the training data, can say about a file that does not say it itself."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple, Self
+
+from numpy.typing import ArrayLike
+
+from mlrepro.text import check_keywords, option
 
 
 def _option(metavar: str, text: str, **argument: Any) -> Any:
@@ -27,10 +31,17 @@ class ReadOptions:
     )
     keep: str | Sequence[str] | None = _option("NAME", "features, not identifiers", nargs="+")
     text: str | Sequence[str] | None = _option("NAME", "columns of text to learn from", nargs="+")
+    groups: str | ArrayLike | None = _option("NAME", "the column that related rows share")
+
+    @classmethod
+    def from_keywords(cls, function: str, keywords: Mapping[str, Any]) -> Self:
+        """The options that `function` was called with. An unknown one is named."""
+        check_keywords(function, keywords, [known.name for known in fields(cls)])
+        return cls(**keywords)
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
-            raise ValueError(f"--decimal must be '.' or ',', not {self.decimal!r}.")
+            raise ValueError(f"{option('decimal')} must be '.' or ',', not {self.decimal!r}.")
 
 
 class Layout(NamedTuple):

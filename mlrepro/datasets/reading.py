@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -11,6 +12,7 @@ from scipy import sparse
 
 from mlrepro.arrays import Matrix, tidy
 from mlrepro.datasets.columns import identifiers, label_columns
+from mlrepro.datasets.columns.groups import codes_of_cells, codes_of_values
 from mlrepro.datasets.columns.label_columns import Labels
 from mlrepro.datasets.columns.tags import read_tags
 from mlrepro.datasets.columns.text import cells_of, with_terms
@@ -37,14 +39,21 @@ def read_dataset(path: Readable, labels: Labels = None, **options: Any) -> Datas
 
     Raises ``ValueError``, naming the line or column, rather than guess what a file means.
     """
-    settings = ReadOptions(**options)
+    settings = ReadOptions.from_keywords("read_dataset", options)
     named = [labels] if isinstance(labels, str) else labels if isinstance(labels, list) else []
     named = [name for name in map(str, named) if not is_value(name)]
     with faults_of(path):
         table = read_table(path, settings, Layout(labels=named))
         if labels is None and isinstance(path, str | Path) and ".arff" in Path(path).name.lower():
             labels = label_columns.xml_beside(Path(path).expanduser())
-        return _assemble(name_of(path), table, labels, settings)
+        data = _assemble(name_of(path), table, labels, settings)
+        if isinstance(settings.groups, str):
+            name = table.names[table.select(settings.groups)[0]]
+            return replace(data, groups=codes_of_cells(data.identifiers[name]), group_column=name)
+        if settings.groups is not None:
+            index = path.index if isinstance(path, pd.DataFrame) else None
+            return replace(data, groups=codes_of_values(settings.groups, len(table), index))
+        return data
 
 
 def name_of(source: Readable) -> str:
@@ -86,6 +95,8 @@ def finite_features(features: Table) -> Matrix:
 def _assemble(name: str, table: Table, labels: Labels, options: ReadOptions) -> Dataset:
     everything = set(range(len(table.names)))
     ignored, nominal = set(table.select(options.ignore)), set(table.select(options.nominal))
+    if isinstance(options.groups, str):
+        ignored.update(table.select(options.groups))
     text = set(table.select(options.text)) - ignored
     index = identifiers.index_columns(table) - nominal - text - set(table.select(options.keep))
     free = (
