@@ -2,26 +2,34 @@
 
 import os
 import re
+import shutil
+import stat
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pandas as pd
 from filelock import FileLock, Timeout
 
+from mlrepro.text import option
+
 # Where the list separator is a semicolon, Excel starts a new cell after each one.
 _BEFORE_FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=\s*[-+=@])")
 _PLAIN_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
+_OWNER_ONLY = stat.S_IRUSR | stat.S_IWUSR
 
 
 def write_atomically(files: Mapping[Path, bytes | str]) -> None:
-    """Write bytes, or text as UTF-8. A full disk or an interruption leaves all as they were."""
-    drafts = {path: path.with_name(f".{uuid.uuid4().hex}.draft") for path in files}
+    """Write bytes, or text as UTF-8. A full disk or an interruption leaves all as they were.
+
+    A file that is replaced keeps its permissions, and a symbolic link is written through.
+    """
+    contents = {_behind_links(path): as_bytes(content) for path, content in files.items()}
+    drafts = {path: path.with_name(f".{uuid.uuid4().hex}.draft") for path in contents}
     try:
-        for path, content in files.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            drafts[path].write_bytes(as_bytes(content))
+        for path, draft in drafts.items():
+            _write_draft(draft, contents[path], path)
         for path, draft in drafts.items():
             draft.replace(path)
     finally:
@@ -29,8 +37,49 @@ def write_atomically(files: Mapping[Path, bytes | str]) -> None:
             draft.unlink(missing_ok=True)
 
 
+def _behind_links(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def _write_draft(draft: Path, content: bytes, path: Path) -> None:
+    """Write the file that will take the place of `path`, and is never more public than it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not os.path.lexists(path):
+        draft.write_bytes(content)
+        return
+    _check_ordinary(path)
+    draft.touch(mode=_OWNER_ONLY)
+    draft.write_bytes(content)
+    _copy_permissions(path, draft)
+
+
+def _check_ordinary(path: Path) -> None:
+    """A file put in the place of a device or a pipe would destroy it."""
+    if not path.is_file():
+        raise FileExistsError(f"{path} is not an ordinary file, so it cannot be replaced.")
+
+
+def _copy_permissions(path: Path, draft: Path) -> None:
+    """Give the draft the file's owner and group, where that is allowed, and its permissions."""
+    old = path.stat()
+    if draft.stat().st_gid != old.st_gid:
+        with suppress(OSError):  # only the group's members may
+            os.chown(draft, uid=-1, gid=old.st_gid)
+    if draft.stat().st_gid == old.st_gid:
+        shutil.copystat(path, draft)  # unlike `copymode`, it brings the access control list
+        draft.touch()  # it also brought the old times
+    else:
+        draft.chmod(old.st_mode & stat.S_IRWXU)  # the rest was meant for other people
+    if draft.stat().st_uid != old.st_uid:
+        with suppress(OSError):  # only root may
+            os.chown(draft, uid=old.st_uid, gid=-1)
+
+
 def as_bytes(content: bytes | str) -> bytes:
-    return content.encode(errors="replace") if isinstance(content, str) else content
+    """What `write_atomically` writes for this content."""
+    if isinstance(content, str):
+        return content.encode(errors="replace")
+    return content
 
 
 @contextmanager
@@ -41,25 +90,39 @@ def only_run_in(folder: Path) -> Iterator[None]:
         held = FileLock(folder / ".lock").acquire(blocking=False)
     except Timeout:
         raise FileExistsError(
-            f"Another run is using {folder}; wait for it, or choose another --out."
+            f"Another run is using {folder}; wait for it, or give {option('out')} another folder."
         ) from None
     with held:
         yield
 
 
 def check_free(paths: Iterable[Path], overwrite: bool, inputs: Iterable[object] = ()) -> None:
-    """Called before the work starts, so that no run ends in a refusal to save it."""
-    sources = [Path(p).expanduser() for p in inputs if isinstance(p, str | Path)]
+    """Refuse paths that cannot be written, or only at the cost of a file of the user's.
+
+    Call it before the work starts, so that no run ends in a refusal to save it. Those of `inputs`
+    that are files are never replaced, whatever `overwrite` says.
+    """
+    sources = [Path(given).expanduser() for given in inputs if isinstance(given, str | Path)]
     for path in paths:
-        if path.is_dir():
-            raise IsADirectoryError(f"{path} is a folder; give --out the name of a file.")
-        if path.exists() and any(s.exists() and path.samefile(s) for s in sources):
-            raise FileExistsError(f"{path} is an input; choose another --out.")
-        if path.exists() and not overwrite:
-            raise FileExistsError(f"{path} exists; choose another --out, or pass --overwrite.")
-        folder = next(parent for parent in path.absolute().parents if parent.exists())
+        if path.exists():
+            _check_replaceable(path, overwrite, sources)
+        parents = _behind_links(path).parents
+        folder = next(parent for parent in parents if parent.exists())
         if not (folder.is_dir() and os.access(folder, os.W_OK)):
             raise PermissionError(f"{folder} is not a folder that can be written to.")
+
+
+def _check_replaceable(path: Path, overwrite: bool, sources: list[Path]) -> None:
+    out = option("out")
+    if path.is_dir():
+        raise IsADirectoryError(f"{path} is a folder; give {out} the name of a file.")
+    _check_ordinary(path)
+    if any(source.exists() and path.samefile(source) for source in sources):
+        raise FileExistsError(f"{path} is an input; give {out} another name.")
+    if not overwrite:
+        raise FileExistsError(
+            f"{path} exists; give {out} another name, or pass {option('overwrite', True)}."
+        )
 
 
 def as_csv(frame: pd.DataFrame) -> str:
