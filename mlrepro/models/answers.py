@@ -6,22 +6,26 @@ from copy import deepcopy
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.multiclass import OneVsRestClassifier
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import get_tags
+from sklearn.utils.validation import has_fit_parameter
 
 from mlrepro.arrays import dense
 from mlrepro.labels import as_label_matrix
 
 
-def fitted_to_labels(model: Any, X: Any, Y: np.ndarray) -> Any:
+def fitted_to_labels(model: Any, X: Any, Y: np.ndarray, groups: ArrayLike | None = None) -> Any:
     """The fitted model or, for a binary classifier, one for each label. Each gets a copy of `X`.
 
     Only trying tells the two apart, as many multi-label classifiers declare no tags.
+    `groups` goes to a multi-label model whose `fit` takes it, or to such a last step of a pipeline.
     """
+    keywords = _groups_as_keyword(model, groups)
     try:
-        model.fit(deepcopy(X), Y.copy())
+        model.fit(deepcopy(X), Y.copy(), **keywords)
         return model
     except ValueError as error:
         if not re.search("1d array|multilabel-indicator", str(error)):
@@ -29,6 +33,19 @@ def fitted_to_labels(model: Any, X: Any, Y: np.ndarray) -> Any:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Label .* is present in all training examples")
         return OneVsRestClassifier(make_pipeline(FunctionTransformer(deepcopy), model)).fit(X, Y)
+
+
+def _groups_as_keyword(model: Any, groups: ArrayLike | None) -> dict[str, ArrayLike]:
+    """The keyword by which `model.fit` takes the groups; none if it has no use for them."""
+    if groups is None:
+        return {}
+    prefix = ""
+    while isinstance(model, Pipeline):
+        name, model = model.steps[-1]
+        prefix += f"{name}__"
+    if not has_fit_parameter(model, "groups"):
+        return {}
+    return {f"{prefix}groups": groups}
 
 
 def label_scores(model: Any, X: Any) -> np.ndarray:

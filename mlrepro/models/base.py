@@ -5,6 +5,8 @@ from numbers import Integral, Real
 from typing import Any, Self, cast
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -13,6 +15,7 @@ from mlrepro.arrays import Matrix
 from mlrepro.labels import as_label_matrix
 from mlrepro.metrics import score_all
 from mlrepro.models.parts.matrices import best_storage
+from mlrepro.text import counted
 
 
 class SparseEstimator(BaseEstimator):
@@ -39,12 +42,21 @@ class MultiLabelClassifier(ClassifierMixin, SparseEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from features `X` (n×d) and labels `y` (n×q; 0/1, ±1 or booleans)."""
+        X, Y = self._start_fit(X, y)
+        self._fit(X, Y)
+        return self._finish_fit(Y)
+
+    def _start_fit(self, X: Any, y: Any) -> tuple[Matrix, np.ndarray]:
+        """The checked features and labels, of which the names and frequencies are noted."""
         Y = as_label_matrix(y)
         X = self._checked(X, reset=True)
         if X.shape[0] != len(Y):
             raise ValueError(f"X has {X.shape[0]} rows, but Y has {len(Y)} rows.")
         self._remember_labels(y, Y)
-        self._fit(X, Y)
+        return X, Y
+
+    def _finish_fit(self, Y: np.ndarray) -> Self:
+        """Mark the estimator as fitted."""
         # One pair for each label: a flat range would make two labels look like a binary problem.
         self.classes_ = np.tile([0, 1], (Y.shape[1], 1))
         return self
@@ -110,6 +122,19 @@ class DecisionClassifier(MultiLabelClassifier):
     def decision_function(self, X: Any) -> np.ndarray:
         """The score of each label, as a dense n×q array; predicted where it reaches `cut`."""
         return self._label_scores(X)
+
+
+def group_numbers(groups: ArrayLike, n_rows: int) -> np.ndarray:
+    """A number from 0 for each row's group. A row whose group is missing is related to no other."""
+    if np.ndim(groups) != 1 or np.shape(groups)[0] != n_rows:
+        raise ValueError(
+            f"groups must have one value for each of {counted(n_rows, 'row')}, "
+            f"but its shape is {np.shape(groups)}."
+        )
+    numbers, names = pd.factorize(pd.Series(groups))
+    missing = numbers < 0
+    numbers[missing] = len(names) + np.arange(missing.sum())
+    return numbers
 
 
 def draw_seeds(random_state: Any, count: int) -> list[int]:

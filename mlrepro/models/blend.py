@@ -3,9 +3,10 @@
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.optimize import nnls
 from sklearn.utils.validation import check_is_fitted
@@ -14,12 +15,16 @@ from tqdm import tqdm
 from mlrepro.arrays import Matrix, tidy
 from mlrepro.copies import copy_groups
 from mlrepro.metrics import SET_METRICS
-from mlrepro.models.base import DecisionClassifier, draw_seeds
-from mlrepro.models.blend_members import KernelMember, LinearMember, TreeMember
+from mlrepro.models.base import DecisionClassifier, draw_seeds, group_numbers
+from mlrepro.models.blend_members import Item, KernelMember, LinearMember, Member, TreeMember
 from mlrepro.models.thresholds import best_threshold, labels_from, needs_one_label
 from mlrepro.models.weighting import FeatureWeighting
 
-MEMBERS = {"kernel": KernelMember, "trees": TreeMember, "linear": LinearMember}
+MEMBERS: dict[str, type[Member]] = {
+    "kernel": KernelMember,
+    "trees": TreeMember,
+    "linear": LinearMember,
+}
 QUIET_SECONDS = 10
 
 
@@ -27,7 +32,7 @@ QUIET_SECONDS = 10
 class Blend(DecisionClassifier):
     """A weighted mean of kernel ridge regression, extra trees and CFDL, with a learnt cut.
 
-    Each member scores the training rows as if it had seen neither them nor their copies. Those
+    Each member scores the training rows as if it had seen neither them nor related rows. Those
     scores decide how much each member counts, and where to cut. Features need no scaling, as it
     applies `FeatureWeighting` itself. It uses as many threads as NumPy does; `OMP_NUM_THREADS`
     limits them.
@@ -67,33 +72,52 @@ class Blend(DecisionClassifier):
         check_is_fitted(self, "threshold_")
         return self.threshold_
 
-    def _fit(self, X: Matrix, Y: np.ndarray) -> None:
+    def fit(self, X: Any, y: Any, groups: ArrayLike | None = None) -> Self:
+        """Learn from features `X` (n×d) and labels `y` (n×q; 0/1, ±1 or booleans).
+
+        `groups` has a value for each row. Rows that share one are related, and are left out
+        together when the members are scored. By default, the copies of a row are.
+        """
+        X, Y = self._start_fit(X, y)
         self._require_choice("metric", SET_METRICS)
+        names = self._member_names()
+        groups = copy_groups(X) if groups is None else group_numbers(groups, len(Y))
+        if len(Y) == 1:  # every label is constant, but each member needs a row to leave out
+            X = X[[0, 0]]
+            Y = Y[[0, 0]]
+        if groups.max() == 0:  # without the only group, nothing would be left to learn from
+            groups = np.arange(len(Y))
+        self.weighting_ = FeatureWeighting().fit(X)
+        self.members_ = {name: MEMBERS[name]() for name in names}
+        unseen = self._fit_members(X, Y, groups)
+        self.weights_ = _shares(unseen, Y)
+        self.at_least_one_ = needs_one_label(Y, self.metric)
+        self.threshold_ = best_threshold(self._mix(unseen), Y, self.metric, self.at_least_one_)
+        return self._finish_fit(Y)
+
+    def _member_names(self) -> list[str]:
         names = [self.members] if isinstance(self.members, str) else list(self.members)
         if not names or not set(names) <= set(MEMBERS):
             raise ValueError(f"members must be among {', '.join(MEMBERS)}; not {self.members!r}.")
+        return names
+
+    def _fit_members(self, X: Matrix, Y: np.ndarray, groups: np.ndarray) -> dict[str, np.ndarray]:
+        """Fit each member, and return its scores for rows that it has not seen."""
         quiet_until = time.monotonic() + QUIET_SECONDS
 
-        def watch(items: Sequence[Any], what: str) -> Iterable[Any]:
+        def watch(items: Sequence[Item], what: str) -> Iterable[Item]:
+            if not self.verbose:
+                return items
             delay = max(0, quiet_until - time.monotonic())
-            return (
-                tqdm(items, f"Blend, {what}", leave=False, delay=delay) if self.verbose else items
-            )
+            return tqdm(items, f"Blend, {what}", leave=False, delay=delay)
 
-        if len(Y) == 1:  # every label is constant, but each member needs a row to leave out
-            X, Y = X[[0, 0]], Y[[0, 0]]
-        self.weighting_ = FeatureWeighting().fit(X)
-        features, copies = self._features(X), copy_groups(X)
+        features = self._features(X)
         seeds = dict(zip(MEMBERS, draw_seeds(self.random_state, len(MEMBERS)), strict=True))
-        self.members_: dict[str, Any] = {name: MEMBERS[name]() for name in names}
-        unseen = [
-            member.fit(features[name], Y, copies, np.random.default_rng(seeds[name]), watch)
-            for name, member in self.members_.items()
-        ]
-        self.weights_ = dict(zip(self.members_, _shares(unseen, Y).tolist(), strict=True))
-        scores = self._mix(dict(zip(self.members_, unseen, strict=True)))
-        self.at_least_one_ = needs_one_label(Y, self.metric)
-        self.threshold_ = best_threshold(scores, Y, self.metric, self.at_least_one_)
+        unseen = {}
+        for name, member in self.members_.items():
+            rng = np.random.default_rng(seeds[name])
+            unseen[name] = member.fit(features[name], Y, groups, rng, watch)
+        return unseen
 
     def _features(self, X: Matrix) -> dict[str, Matrix]:
         Z = self.weighting_.transform(X)
@@ -115,7 +139,11 @@ class Blend(DecisionClassifier):
         return labels_from(scores, self.cut, self.label_frequencies_, self.at_least_one_)
 
 
-def _shares(unseen: list[np.ndarray], Y: np.ndarray) -> np.ndarray:
-    """Non-negative least squares over all cells, rescaled to add up to 1."""
-    weights, _ = nnls(np.column_stack([part.ravel() for part in unseen]), Y.ravel())
-    return weights / weights.sum() if weights.any() else np.full(len(unseen), 1 / len(unseen))
+def _shares(unseen: dict[str, np.ndarray], Y: np.ndarray) -> dict[str, float]:
+    """Each member's weight: non-negative least squares over all cells, rescaled to add up to 1."""
+    columns = np.column_stack([scores.ravel() for scores in unseen.values()])
+    weights, _ = nnls(columns, Y.ravel())
+    if not weights.any():
+        weights = np.ones(len(unseen))
+    shares = weights / weights.sum()
+    return dict(zip(unseen, shares.tolist(), strict=True))

@@ -1,13 +1,13 @@
 """The blend's three members.
 
-Each `fit` returns, for every row, scores from a fit without it and without its `copies`, which are
-the rows that have the same number there.
+Each `fit` returns, for every row, scores from a fit without that row's group. `groups` numbers the
+groups from 0, and there are at least two.
 """
 
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from typing import Any, TypeAlias
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -18,80 +18,119 @@ from sklearn.metrics.pairwise import euclidean_distances, manhattan_distances
 from sklearn.preprocessing import normalize
 from sklearn.tree import ExtraTreeRegressor
 from sklearn.utils import gen_batches
-from sklearn.utils.extmath import row_norms
 
 from mlrepro.arrays import Matrix, dense
 from mlrepro.copies import folds_of
+from mlrepro.models.blend_kernel import (
+    BLOCK_ROWS,
+    Batch,
+    ExactRidge,
+    LandmarkRidge,
+    WithoutCopies,
+    batches_of,
+)
 from mlrepro.models.cfdl import CFDL
 from mlrepro.models.parts.parallel import allowed_threads
 
-#: Passes a loop's items through, and may show how far it has come.
-Watch: TypeAlias = Callable[[Sequence[Any], str], Iterable[Any]]
-
-MOST_EXACT_ROWS, LANDMARKS, BLOCK_ROWS = 5000, 4000, 2000
+#: Past this many rows the kernel matrix is too large to factorise, and landmarks stand in.
+MOST_EXACT_ROWS = 5000
+LANDMARKS = 4000
 RIDGES = (0.01, 0.03, 0.1, 0.3, 1, 3, 10)
-TREES, MOST_TREE_ROWS, TREE_TARGETS = 100, 20_000, 24
+#: The ridge is chosen on a sample, which one or two large groups must not make up alone.
+FEWEST_SAMPLED_GROUPS = 5
+
+TREES = 100
+MOST_TREE_ROWS = 20_000
 #: Large trees are steadier, so past this many rows in all, there are fewer of them.
 ROWS_IN_ALL_TREES = 800_000
+#: With more labels than this, a tree splits on this many random sums of them.
+TREE_TARGETS = 24
+
+Item = TypeVar("Item")
+
+
+class Watch(Protocol):
+    """Passes a loop's items through, and may show how far it has come."""
+
+    def __call__(self, items: Sequence[Item], what: str, /) -> Iterable[Item]: ...
+
+
+class Member(Protocol):
+    """What the blend asks of a member."""
+
+    def fit(
+        self, X: Matrix, Y: np.ndarray, groups: np.ndarray, rng: Generator, watch: Watch
+    ) -> np.ndarray: ...
+
+    def scores(self, X: Matrix) -> np.ndarray: ...
 
 
 class KernelMember:
-    """Kernel ridge regression, with leave-one-out scores in closed form. Notebook 24 derives it.
-
-    On a large set, K has a column for each of a few random landmarks, and not for every row
-    (Nyström's method).
-    """
+    """Kernel ridge regression, with left-out scores in closed form. Notebook 24 derives it."""
 
     def fit(
-        self, X: Matrix, Y: np.ndarray, copies: np.ndarray, rng: Generator, watch: Watch
+        self, X: Matrix, Y: np.ndarray, groups: np.ndarray, rng: Generator, watch: Watch
     ) -> np.ndarray:
-        n, self.mean = len(Y), Y.mean(axis=0)
-        blocks, T = list(gen_batches(n, BLOCK_ROWS)), Y - self.mean
-        is_exact = n <= MOST_EXACT_ROWS
-        self.landmarks = X if is_exact else X[rng.choice(n, LANDMARKS, replace=False)]
-        K = self._distances(self.landmarks)
-        self.width = max(K.mean() / 2, 1e-6)
-        K = np.exp(K / -self.width, out=K)
-        KtK, KtT = (K, T) if is_exact else (np.zeros_like(K), np.zeros((len(K), Y.shape[1])))
-        for rows in () if is_exact else watch(blocks, "kernel ridge"):
-            block = self._kernel(X[rows])
-            KtK += block.T @ block
-            KtT += block.T @ T[rows]
-
-        @cache
-        def solved(ridge: float) -> tuple[np.ndarray, np.ndarray]:
-            """The coefficients, and the inverse of the system's Cholesky factor or its norms."""
-            system = K.copy() if is_exact else KtK + ridge * K
-            # With landmarks, the small diagonal is for two of them that are equal.
-            system.flat[:: len(K) + 1] += ridge if is_exact else 1e-4 * ridge
-            factor = linalg.cholesky(system.T, lower=True, overwrite_a=True, check_finite=False)
-            coef = linalg.cho_solve((factor, True), KtT, check_finite=False)
-            inverse = linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
-            return coef, row_norms(inverse.T, squared=True) if is_exact else inverse
-
-        group_sizes = np.bincount(copies)[:, None]
-        group_sums = sparse.csr_array((np.ones(n), (copies, np.arange(n)))) @ T
-
-        def residuals(rows: Any, ridge: float) -> np.ndarray:
-            (coef, inverse), group = solved(ridge), copies[rows]
-            if is_exact:
-                fitted, leverage = T[rows] - ridge * coef[rows], 1 - ridge * inverse[rows, None]
-            else:
-                fitted = (block := self._kernel(X[rows])) @ coef
-                whitened = linalg.blas.dtrmm(1, inverse, block.T, lower=True, overwrite_b=True)
-                leverage = row_norms(whitened.T, squared=True)[:, None]
-            from_others = fitted - leverage * group_sums[group]
-            return T[rows] - from_others / (1 - leverage * group_sizes[group])
-
-        sample = rng.permutation(n)[:BLOCK_ROWS]
-        self.ridge = _downhill(cache(lambda ridge: linalg.norm(residuals(sample, ridge))))
-        self.coef = solved(self.ridge)[0]
-        left_out = watch(blocks, "leave-one-out scores")
-        return Y - np.vstack([residuals(rows, self.ridge) for rows in left_out])
+        self.mean = Y.mean(axis=0)
+        if _are_copies(X, groups):
+            return self._fit_without_copies(X, Y, groups, rng, watch)
+        return self._fit_without_groups(X, Y, groups, rng, watch)
 
     def scores(self, X: Matrix) -> np.ndarray:
         blocks = gen_batches(X.shape[0], BLOCK_ROWS)
         return np.vstack([self._kernel(X[rows]) @ self.coef for rows in blocks]) + self.mean
+
+    def _fit_without_copies(
+        self, X: Matrix, Y: np.ndarray, groups: np.ndarray, rng: Generator, watch: Watch
+    ) -> np.ndarray:
+        """The short way, for groups that are single rows or identical ones."""
+        regression = self._regression(X, Y - self.mean, rng, watch)
+        left_out = WithoutCopies(regression, groups)
+        sample = rng.permutation(len(Y))[:BLOCK_ROWS]
+        self.ridge = _downhill(lambda ridge: linalg.norm(left_out.residuals(sample, ridge)))
+        self.coef = regression.coef(self.ridge)
+        blocks = watch(list(gen_batches(len(Y), BLOCK_ROWS)), "leave-one-out scores")
+        return Y - np.vstack([left_out.residuals(rows, self.ridge) for rows in blocks])
+
+    def _fit_without_groups(
+        self, X: Matrix, Y: np.ndarray, groups: np.ndarray, rng: Generator, watch: Watch
+    ) -> np.ndarray:
+        """The general way, which solves a system for each group."""
+        centred = Y - self.mean
+        # A large group moves the mean. The residuals of a constant target let us take that back.
+        targets = np.column_stack([centred, np.ones(len(Y))])
+        regression = self._regression(X, targets, rng, watch)
+
+        def residuals(batches: Iterable[Batch], ridge: float) -> np.ndarray:
+            found = np.zeros(Y.shape)
+            for rows, own in regression.left_out(batches, ridge):
+                shift_of_mean = -centred[rows].sum(axis=0) / (len(Y) - len(rows))
+                found[rows] = own[:, :-1] - own[:, -1:] * shift_of_mean
+            return found
+
+        shuffled = rng.permutation(groups.max() + 1)[groups]
+        batches = batches_of(shuffled)
+        sample = _first_batches(batches)
+        self.ridge = _downhill(lambda ridge: linalg.norm(residuals(sample, ridge)))
+        self.coef = regression.coef(self.ridge)[:, :-1]
+        return Y - residuals(watch(batches, "left-out scores"), self.ridge)
+
+    def _regression(
+        self, X: Matrix, targets: np.ndarray, rng: Generator, watch: Watch
+    ) -> ExactRidge | LandmarkRidge:
+        n = len(targets)
+        if n <= MOST_EXACT_ROWS:
+            return ExactRidge(self._fit_kernel(X), targets)
+        K = self._fit_kernel(X[rng.choice(n, LANDMARKS, replace=False)])
+        blocks = watch(list(gen_batches(n, BLOCK_ROWS)), "kernel ridge")
+        return LandmarkRidge(K, targets, X=X, kernel=self._kernel, blocks=blocks)
+
+    def _fit_kernel(self, landmarks: Matrix) -> np.ndarray:
+        """Set the kernel's width to half the mean distance, and return it among the landmarks."""
+        self.landmarks = landmarks
+        distances = self._distances(landmarks)
+        self.width = max(distances.mean() / 2, 1e-6)
+        return np.exp(distances / -self.width, out=distances)
 
     def _kernel(self, X: Matrix) -> np.ndarray:
         return np.exp(self._distances(X) / -self.width)
@@ -102,15 +141,40 @@ class KernelMember:
         return manhattan_distances(X, self.landmarks)
 
 
+def _are_copies(X: Matrix, groups: np.ndarray) -> bool:
+    """Whether the rows of every group have identical features."""
+    _, first_of_group = np.unique(groups, return_index=True)
+    first = first_of_group[groups]
+    later = np.flatnonzero(first != np.arange(len(groups)))
+    differences = X[later] != X[first[later]]
+    return differences.sum() == 0
+
+
+def _first_batches(batches: list[Batch]) -> list[Batch]:
+    """As many batches as it takes to have `FEWEST_SAMPLED_GROUPS` groups."""
+    groups_so_far = np.cumsum([len(batch) for batch in batches])
+    return batches[: np.searchsorted(groups_so_far, FEWEST_SAMPLED_GROUPS) + 1]
+
+
 def _downhill(error: Callable[[float], float]) -> float:
     """From the middle of `RIDGES`, step to a neighbour while that lowers the error."""
+    error = cache(error)
     place = len(RIDGES) // 2
     for step in (-1, 1):
-        while 0 <= place + step < len(RIDGES) and error(RIDGES[place + step]) < error(
-            RIDGES[place]
-        ):
+        while 0 <= place + step < len(RIDGES):
+            if not error(RIDGES[place + step]) < error(RIDGES[place]):
+                break
             place += step
     return RIDGES[place]
+
+
+class _TreePlan(NamedTuple):
+    """All that is random about one tree. It is drawn in turn, so that threads cannot change it."""
+
+    seen: np.ndarray
+    unseen: np.ndarray
+    signs: np.ndarray
+    seed: int
 
 
 class TreeMember:
@@ -121,52 +185,93 @@ class TreeMember:
     """
 
     def fit(
-        self, X: Matrix, Y: np.ndarray, copies: np.ndarray, rng: Generator, watch: Watch
+        self, X: Matrix, Y: np.ndarray, groups: np.ndarray, rng: Generator, watch: Watch
     ) -> np.ndarray:
-        (n, d), q, labels = X.shape, Y.shape[1], sparse.csr_array(Y, dtype=float)
-        X, tried = X.astype(np.float32), max(int(d**0.5), min(d // 3, 50))
+        n, q = Y.shape
         size = min(2 * n // 3, MOST_TREE_ROWS)
-        trees = range(min(TREES, ROWS_IN_ALL_TREES // size))
+        count = min(TREES, ROWS_IN_ALL_TREES // size)
+        split = _split_copies if _are_copies(X, groups) else _split_groups
+        labels = sparse.csr_array(Y, dtype=float)
+        X = X.astype(np.float32)
 
-        def draw() -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
-            turn = np.argsort(rng.permutation(copies.max() + 1))[copies]
-            order = np.argsort(turn, kind="stable")
-            first_unseen = max(1, turn[order[size]])
-            seen, unseen = np.split(order, [np.count_nonzero(turn < first_unseen)])
+        def plan() -> _TreePlan:
+            seen, unseen = split(groups, size, rng)
             signs = np.eye(q) if q <= TREE_TARGETS else rng.choice([-1, 1], (q, TREE_TARGETS))
-            return seen, unseen, signs, int(rng.integers(2**31))
-
-        def grow(seen: np.ndarray, unseen: np.ndarray, signs: np.ndarray, seed: int) -> tuple:
-            tree = ExtraTreeRegressor(min_samples_split=6, max_features=tried, random_state=seed)
-            leaves = tree.fit(X[seen], labels[seen] @ signs).apply(X)
-            cells = np.ones(len(seen)), (leaves[seen], seen)
-            in_leaf = sparse.csr_array(cells, shape=(tree.tree_.node_count, n))
-            return tree, normalize(in_leaf, "l1") @ labels, unseen, leaves[unseen]
+            return _TreePlan(seen, unseen, signs, seed=int(rng.integers(2**31)))
 
         threads = Parallel(allowed_threads(), backend="threading", return_as="generator")
-        grown = threads(delayed(grow)(*draw()) for _ in trees)
-        total, votes, self.trees = np.zeros(Y.shape), np.zeros((n, 1)), []
-        for _, (tree, means, unseen, leaves) in zip(watch(trees, "trees"), grown, strict=True):
-            self.trees.append((tree, means))
-            total[unseen] += dense(means[leaves])
-            votes[unseen] += 1
+        results = threads(delayed(_grow)(X, labels, plan()) for _ in range(count))
+        total = np.zeros(Y.shape)
+        votes = np.zeros((n, 1))
+        self.trees = []
+        for _, grown in zip(watch(range(count), "trees"), results, strict=True):
+            self.trees.append((grown.tree, grown.leaf_means))
+            total[grown.unseen] += dense(grown.leaf_means[grown.leaves_of_unseen])
+            votes[grown.unseen] += 1
         return total / votes.clip(1)
 
     def scores(self, X: Matrix) -> np.ndarray:
         X = X.astype(np.float32)
-        total: Any = sum(dense(means[tree.apply(X)]) for tree, means in self.trees)
-        return total / len(self.trees)
+        total = sum(dense(means[tree.apply(X)]) for tree, means in self.trees)
+        return np.divide(total, len(self.trees))
+
+
+def _split_copies(groups: np.ndarray, size: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of as many random groups as fit in `size`, but at least one; and the other rows."""
+    turn = np.argsort(rng.permutation(groups.max() + 1))[groups]
+    order = np.argsort(turn, kind="stable")
+    first_unseen = max(1, turn[order[size]])
+    n_seen = np.count_nonzero(turn < first_unseen)
+    return order[:n_seen], order[n_seen:]
+
+
+def _split_groups(groups: np.ndarray, size: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Up to `size` rows of random groups to learn from, and the rows of the untouched groups.
+
+    A large group seldom fits whole, and yet the trees must learn from it. So the part of it that
+    fits is sometimes used, the more often the larger that part is. The rest is then not scored.
+    """
+    turn = rng.permutation(groups.max() + 1)[groups]
+    order = np.lexsort((rng.random(len(groups)), turn))
+    cut_group = turn[order[size]]
+    start = np.count_nonzero(turn < cut_group)
+    stop = np.count_nonzero(turn <= cut_group)
+    share_that_fits = (size - start) / (stop - start)
+    if start == 0 or rng.random() < share_that_fits:
+        return order[:size], order[stop:]
+    return order[:start], order[start:]
+
+
+class _GrownTree(NamedTuple):
+    tree: ExtraTreeRegressor
+    leaf_means: sparse.csr_array
+    unseen: np.ndarray
+    leaves_of_unseen: np.ndarray
+
+
+def _grow(X: Matrix, labels: sparse.csr_array, plan: _TreePlan) -> _GrownTree:
+    n, d = X.shape
+    # A third of the features, as is usual in regression; of very many, the square root.
+    tried = max(int(d**0.5), min(d // 3, 50))
+    tree = ExtraTreeRegressor(min_samples_split=6, max_features=tried, random_state=plan.seed)
+    tree.fit(X[plan.seen], labels[plan.seen] @ plan.signs)
+    leaves = tree.apply(X)
+    cells = (np.ones(len(plan.seen)), (leaves[plan.seen], plan.seen))
+    in_leaf = sparse.csr_array(cells, shape=(tree.tree_.node_count, n))
+    leaf_means = normalize(in_leaf, "l1") @ labels
+    return _GrownTree(tree, leaf_means, plan.unseen, leaves[plan.unseen])
 
 
 class LinearMember:
     """The mean of three CFDL fits, each of which scores the third of the rows that it lacks."""
 
     def fit(
-        self, X: Matrix, Y: np.ndarray, copies: np.ndarray, rng: Generator, watch: Watch
+        self, X: Matrix, Y: np.ndarray, groups: np.ndarray, rng: Generator, watch: Watch
     ) -> np.ndarray:
-        folds = folds_of(copies, 3, rng.integers(2**31))
+        folds = folds_of(groups, 3, rng.integers(2**31))
         unseen = np.empty(Y.shape)
-        self.coef, self.intercept = np.zeros((X.shape[1], Y.shape[1])), np.zeros(Y.shape[1])
+        self.coef = np.zeros((X.shape[1], Y.shape[1]))
+        self.intercept = np.zeros(Y.shape[1])
         for train, held_out in watch(folds, "CFDL"):
             with warnings.catch_warnings():
                 # A rough minimum predicts as well, and unreliable scores get little weight.

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.utils import Tags, _safe_indexing, indexable
 from sklearn.utils.metaestimators import available_if
@@ -16,7 +17,7 @@ from mlrepro.copies import copy_groups, folds_of
 from mlrepro.labels import as_label_matrix
 from mlrepro.metrics import LOWER_IS_BETTER, SET_METRICS, score_all
 from mlrepro.models.answers import fitted_to_labels, label_scores, takes_sparse
-from mlrepro.models.base import MultiLabelClassifier
+from mlrepro.models.base import MultiLabelClassifier, group_numbers
 
 FEWEST_FOR_OWN_CUT = 3
 #: A cut, and whether a row with no score above it gets its best label.
@@ -157,8 +158,12 @@ class Thresholded(MultiLabelClassifier):
         """Their names, if they came in a DataFrame."""
         return self.estimator_.feature_names_in_
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Fit the estimator, then learn the threshold from the same rows."""
+    def fit(self, X: Any, y: Any, groups: ArrayLike | None = None) -> Self:
+        """Fit the estimator, then learn the threshold from the same rows.
+
+        `groups` has a value for each row. Rows that share one are related, and stay in one inner
+        fold, whatever `copies_together` says. An estimator whose `fit` takes `groups` gets them.
+        """
         if isinstance(self.threshold, str):
             self._require_choice("threshold", ("cardinality", "tuned", "per-label"))
         else:
@@ -167,29 +172,42 @@ class Thresholded(MultiLabelClassifier):
         if self.cv is not None:
             self._require("cv", least=2, whole=True)
         Y = as_label_matrix(y)
+        if groups is not None:
+            groups = group_numbers(groups, len(Y))
         # X goes to the estimator unchecked: a pipeline may take text or missing values.
-        self.estimator_ = fitted_to_labels(clone(self.estimator), X, Y)
+        self.estimator_ = fitted_to_labels(clone(self.estimator), X, Y, groups)
         self._remember_labels(y, Y)
-        self.threshold_: Any
-        if self.threshold == "cardinality":
-            cardinality = self.label_frequencies_.sum()
-            self.threshold_ = matching_threshold(self._inner_scores(X, Y), cardinality)
-        elif self.threshold == "tuned":
-            self.threshold_ = best_threshold(self._inner_scores(X, Y), Y, self.metric)
-        elif self.threshold == "per-label":
-            self.threshold_ = per_label_thresholds(self._inner_scores(X, Y), Y)
-        else:
-            self.threshold_ = float(self.threshold)
-        self.classes_ = np.tile([0, 1], (Y.shape[1], 1))
-        return self
+        self.threshold_ = self._learnt_threshold(X, Y, groups)
+        return self._finish_fit(Y)
 
-    def _inner_scores(self, X: Any, Y: np.ndarray) -> np.ndarray:
+    def _learnt_threshold(
+        self, X: Any, Y: np.ndarray, groups: np.ndarray | None
+    ) -> float | np.ndarray:
+        if not isinstance(self.threshold, str):
+            return float(self.threshold)
+        scores = self._inner_scores(X, Y, groups)
+        if self.threshold == "cardinality":
+            return matching_threshold(scores, self.label_frequencies_.sum())
+        if self.threshold == "tuned":
+            return best_threshold(scores, Y, self.metric)
+        return per_label_thresholds(scores, Y)
+
+    def _inner_scores(self, X: Any, Y: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
+        """Each training row's scores, from a fit on the other inner folds."""
         if self.cv is None or len(Y) < 2:
             return label_scores(self.estimator_, X)
-        (X,), scores = indexable(X), np.empty(Y.shape)
-        groups = copy_groups(X) if self.copies_together else np.arange(len(Y))
-        for train, held_out in folds_of(groups, self.cv, self.random_state):
-            model = fitted_to_labels(clone(self.estimator), _safe_indexing(X, train), Y[train])
+        (X,) = indexable(X)
+        if groups is not None:
+            together = groups
+        elif self.copies_together:
+            together = copy_groups(X)
+        else:
+            together = np.arange(len(Y))
+        scores = np.empty(Y.shape)
+        for train, held_out in folds_of(together, self.cv, self.random_state):
+            X_train = _safe_indexing(X, train)
+            groups_train = None if groups is None else groups[train]
+            model = fitted_to_labels(clone(self.estimator), X_train, Y[train], groups_train)
             scores[held_out] = label_scores(model, _safe_indexing(X, held_out))
         return scores
 
