@@ -8,7 +8,7 @@ from typing import Any
 from IPython import get_ipython
 
 from mlrepro.report import display
-from mlrepro.wording import without_traceback
+from mlrepro.text import without_traceback
 
 
 def require(holds: Any, sentence: str) -> None:
