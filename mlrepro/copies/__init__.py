@@ -2,6 +2,13 @@
 
 from mlrepro.copies.exact import duplicate_groups, exact_copy_groups
 from mlrepro.copies.groups import folds_of, joined
-from mlrepro.copies.search import copy_groups
+from mlrepro.copies.search import copies_among, copy_groups
 
-__all__ = ["copy_groups", "duplicate_groups", "exact_copy_groups", "folds_of", "joined"]
+__all__ = [
+    "copies_among",
+    "copy_groups",
+    "duplicate_groups",
+    "exact_copy_groups",
+    "folds_of",
+    "joined",
+]
