@@ -31,7 +31,8 @@ def build() -> int:
 
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
-    if missing := [name for name in NEEDED if find_spec(name) is None]:
+    missing = [name for name in NEEDED if find_spec(name) is None]
+    if missing:
         sys.exit(f'The site needs {missing[0]}. In the checkout, run: pip install -e ".[site]"')
     if build():
         sys.exit("The site has faults; see the messages above.")

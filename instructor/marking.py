@@ -1,7 +1,6 @@
 """Steps that nbgrader takes on each notebook that is handed in, before it marks it."""
 
 from pathlib import Path
-from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
@@ -15,19 +14,22 @@ def _name(cell: NotebookNode) -> str | None:
     return cell.metadata.get("nbgrader", {}).get("grade_id")
 
 
-def restore_cells(notebook: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
+def restore_cells(notebook: NotebookNode, resources: dict) -> tuple[NotebookNode, dict]:
     """Give the notebook one copy of each cell that nbgrader knows, with checks after answers.
 
     Of pasted copies, the last is the one that counts. The others still run, as ordinary cells.
     """
     about = resources["nbgrader"]
-    handed_out = nbformat.read(RELEASE / about["assignment"] / f"{about['notebook']}.ipynb", 4)
-    cells, last_of = list(notebook.cells), {}
+    path = RELEASE / about["assignment"] / f"{about['notebook']}.ipynb"
+    handed_out = nbformat.read(path, as_version=4)
+    cells = list(notebook.cells)
+    last_of = {}
     for cell in cells:
         last_of[_name(cell) or cell.get("id")] = cell  # some editors drop the metadata
         cell.metadata.pop("nbgrader", None)
 
     def place_of(wanted: NotebookNode | None) -> int:
+        """Where this very cell is, or -1. `index` would take a pasted copy for it."""
         return next((place for place, cell in enumerate(cells) if cell is wanted), -1)
 
     before = None
@@ -38,12 +40,14 @@ def restore_cells(notebook: NotebookNode, resources: Any) -> tuple[NotebookNode,
             del cells[place_of(cell)]
         if place_of(cell) < 0:
             cells.insert(place_of(before) + 1, cell)
-        cell.metadata["nbgrader"], before = original.metadata.nbgrader, cell
+        cell.metadata["nbgrader"] = original.metadata.nbgrader
+        before = cell
     notebook.cells = cells
     return notebook, resources
 
 
-def use_fresh_checker(notebook: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
+def use_fresh_checker(notebook: NotebookNode, resources: dict) -> tuple[NotebookNode, dict]:
+    """Have every marked cell check with the package's own `expect`."""
     for cell in notebook.cells:
         if cell.cell_type == "code" and cell.metadata.get("nbgrader", {}).get("grade"):
             cell.source = f"{FRESH_CHECKER}\n{cell.source}"

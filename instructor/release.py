@@ -41,9 +41,9 @@ def release(sources: list[Path]) -> None:
     command = ["nbgrader", "generate_assignment", "*", "--force", "--log-level=ERROR"]
     # nbgrader calls alembic by name, which fails unless this environment has been activated.
     path = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
-    if subprocess.run(
-        [sys.executable, "-m", *command], cwd=COURSE, env=os.environ | {"PATH": path}
-    ).returncode:
+    environment = os.environ | {"PATH": path}
+    done = subprocess.run([sys.executable, "-m", *command], cwd=COURSE, env=environment)
+    if done.returncode != 0:
         sys.exit("nbgrader could not generate the assignments; the student copies are unchanged.")
     STUDENT_COPIES.mkdir(parents=True, exist_ok=True)
     for source in sources:

@@ -13,9 +13,14 @@ MANUAL = ROOT / "docs"
 
 def source_digest() -> str:
     """A hash of the package's source, as it is on disk now."""
-    names = sorted(path.relative_to(_PACKAGE).as_posix() for path in _PACKAGE.rglob("[!.]*.py"))
-    texts = [(_PACKAGE / name).read_text("utf-8") for name in names if "bundled/" not in name]
+    modules = _PACKAGE.rglob("[!.]*.py")  # an editor's drafts start with a dot
+    names = [path.relative_to(_PACKAGE).as_posix() for path in modules]
+    texts = []
+    for name in sorted(names):
+        if "bundled/" not in name:
+            texts.append((_PACKAGE / name).read_text("utf-8"))
     return hashlib.sha256("\0".join(texts).encode()).hexdigest()
 
 
+#: The digest of the code that is running, which the files on disk may since have left behind.
 LOADED_SOURCE = source_digest()

@@ -7,10 +7,13 @@ from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 
+_LINK_TO_SECTION = re.compile(r"(?P<page>\]\((?:[\w./-]+\.md)?#)(?P<anchor>[\w-]+)")
+
 
 def _mend_links(app: Sphinx, doctree: nodes.document) -> None:
     """Lead a folder's link to its first page, and leave only the words of a link that has none."""
-    root, here = Path(app.srcdir), app.env.doc2path(app.env.docname).parent
+    root = Path(app.srcdir)
+    here = app.env.doc2path(app.env.docname).parent
     kinds = (addnodes.pending_xref, addnodes.download_reference)
     for link in [node for node in doctree.findall() if isinstance(node, kinds)]:
         if link.get("reftype") != "myst" or link["reftarget"].startswith("#"):
@@ -32,9 +35,7 @@ def _mend_links(app: Sphinx, doctree: nodes.document) -> None:
 
 def _lower_anchors(app: Sphinx, page: str, source: list[str]) -> None:
     """JupyterLab finds a section only by its heading's own capitals, and MyST only without them."""
-    source[0] = re.sub(
-        r"(\]\((?:[\w./-]+\.md)?#)([\w-]+)", lambda m: m[1] + m[2].lower(), source[0]
-    )
+    source[0] = _LINK_TO_SECTION.sub(lambda link: link["page"] + link["anchor"].lower(), source[0])
 
 
 def setup(app: Sphinx) -> None:

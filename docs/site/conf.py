@@ -30,7 +30,8 @@ include_patterns = PAGES
 exclude_patterns = [".*", "**/.*", "build", "instructor"]
 
 nb_execution_mode = "off"
-nb_code_prompt_show, nb_code_prompt_hide = "Show the code", "Hide the code"
+nb_code_prompt_show = "Show the code"
+nb_code_prompt_hide = "Hide the code"
 nb_render_markdown_format = "myst"
 myst_enable_extensions = ["amsmath", "dollarmath", "html_image"]
 myst_fence_as_directive = ["math"]

@@ -1,15 +1,15 @@
 """Names of fitted attributes in docstrings, which reStructuredText would take for links."""
 
 import re
-from typing import Any
 
 from sphinx.application import Sphinx
 
 _CODE_OR_FITTED_NAME = re.compile(r"(``.*?``|`.*?`)|(?<=[^\W_])_(?!\w)")
 
 
-def _escape_underscores(*event: Any) -> None:
-    lines = event[-1]
+def _escape_underscores(
+    app: Sphinx, kind: str, name: str, documented: object, options: object, lines: list[str]
+) -> None:
     lines[:] = [_CODE_OR_FITTED_NAME.sub(lambda match: match[1] or r"\_", line) for line in lines]
 
 

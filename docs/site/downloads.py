@@ -12,7 +12,8 @@ from sphinx.application import Sphinx
 from mlrepro.cli import main
 from mlrepro.resources import ROOT
 
-PAGE, FOLDER = "docs/site/download", "mlrepro-notebooks"
+PAGE = "docs/site/download"
+FOLDER = "mlrepro-notebooks"
 
 
 def _offer_files(app: Sphinx, docname: str, source: list[str]) -> None:

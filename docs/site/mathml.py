@@ -18,13 +18,16 @@ _converter = LatexToMathML(allow_unreliable_rendering=True, fancy_error=False)
 
 
 def _visit(translator: HTML5Translator, node: nodes.Element) -> None:
-    latex, is_block = node.astext(), isinstance(node, nodes.math_block)
+    latex = node.astext()
+    is_block = isinstance(node, nodes.math_block)
     try:
         markup = _converter.convert_with_local_state(latex, displaystyle=is_block)
     except LatexError as error:
         logging.getLogger(__name__).warning("Bad formula %r: %s", latex, error, location=node)
         markup = f"<code>{escape(latex)}</code>"
-    translator.body.append(f'<div class="formula">{markup}</div>' if is_block else markup)
+    if is_block:
+        markup = f'<div class="formula">{markup}</div>'
+    translator.body.append(markup)
     raise nodes.SkipNode
 
 

@@ -1,5 +1,6 @@
 """Which files are pages, and in which section of the sidebar each stands."""
 
+from itertools import chain
 from pathlib import Path
 
 from sphinx.application import Sphinx
@@ -36,7 +37,17 @@ SECTIONS = {
     ],
     "API": ["docs/site/api/*.rst"],
 }
-PAGES = ["README.md", *(pattern for patterns in SECTIONS.values() for pattern in patterns)]
+PAGES = ["README.md", *chain.from_iterable(SECTIONS.values())]
+
+
+def _pages_matching(patterns: list[str], root: Path) -> list[str]:
+    pages = []
+    for pattern in patterns:
+        for path in sorted(root.glob(pattern)):
+            page = path.relative_to(root).as_posix()
+            if page not in pages and not path.name.startswith("."):
+                pages.append(page)
+    return pages
 
 
 def _add_sections(app: Sphinx, docname: str, source: list[str]) -> None:
@@ -44,8 +55,7 @@ def _add_sections(app: Sphinx, docname: str, source: list[str]) -> None:
         return
     root = Path(app.srcdir)
     for caption, patterns in SECTIONS.items():
-        pages = dict.fromkeys(page for pattern in patterns for page in sorted(root.glob(pattern)))
-        entries = [page.relative_to(root).as_posix() for page in pages if page.name[0] != "."]
+        entries = _pages_matching(patterns, root)
         if entries:
             lines = ["```{toctree}", ":hidden:", f":caption: {caption}", "", *entries, "```"]
             source[0] += "\n\n" + "\n".join(lines) + "\n"

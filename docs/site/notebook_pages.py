@@ -3,11 +3,11 @@
 import json
 import re
 from pathlib import Path
-from typing import Any
 
 from docutils import nodes
 from sphinx.application import Sphinx
 
+from mlrepro.batch.editing import outputs_of
 from mlrepro.experiments.methods import METHODS
 
 
@@ -22,22 +22,17 @@ def _title_by_dataset(app: Sphinx, doctree: nodes.document) -> None:
 
 def _describe_figures(app: Sphinx, docname: str, source: list[str]) -> None:
     """myst-nb drops an output's alternative text, so keep each notebook's for `_restore_alt`."""
-    descriptions: list[Any] = []
+    descriptions = []
     if app.env.doc2path(docname).suffix == ".ipynb":
-        outputs = [
-            out for cell in json.loads(source[0])["cells"] for out in cell.get("outputs", [])
-        ]
-        figures = [output for output in outputs if "image/png" in output.get("data", {})]
-        descriptions = [figure["metadata"].get("image/png", {}).get("alt") for figure in figures]
+        for output in outputs_of(json.loads(source[0])["cells"]):
+            if "image/png" in output.get("data", {}):
+                descriptions.append(output["metadata"].get("image/png", {}).get("alt"))
     app.env.current_document["figure_descriptions"] = descriptions
 
 
 def _restore_alt(app: Sphinx, doctree: nodes.document) -> None:
-    figures = [
-        image
-        for image in doctree.findall(nodes.image)
-        if image.parent.get("mime_type") == "image/png"
-    ]
+    images = doctree.findall(nodes.image)
+    figures = [image for image in images if image.parent.get("mime_type") == "image/png"]
     descriptions = app.env.current_document["figure_descriptions"]
     for figure, description in zip(figures, descriptions, strict=True):
         figure["alt"] = description or ""

@@ -4,16 +4,23 @@ import re
 
 from sphinx.application import Sphinx
 
-_FIGURE = re.compile(r'(<a [^>]*>\s*)?(<img [^>]*src="([^"]*_images/[^"]+)"[^>]*>)')
+_FIGURE = re.compile(
+    r'(?P<link><a [^>]*>\s*)?(?P<image><img [^>]*src="(?P<file>[^"]*_images/[^"]+)"[^>]*>)'
+)
 
 
-def _enlargeable(found: re.Match) -> str:
-    link = f'<a class="enlarge" href="{found[3]}" title="Open at full size">{found[2]}</a>'
-    return found[0] if found[1] else link
+def _enlargeable(figure: re.Match) -> str:
+    """A figure as a link to its own file, unless it is a link already."""
+    if figure["link"]:
+        return figure[0]
+    link = f'<a class="enlarge" href="{figure["file"]}" title="Open at full size">'
+    return f"{link}{figure['image']}</a>"
 
 
 def _finish_pages(app: Sphinx, error: Exception | None) -> None:
-    for path in () if error else app.outdir.rglob("*.html"):
+    if error:
+        return
+    for path in app.outdir.rglob("*.html"):
         page = _FIGURE.sub(_enlargeable, path.read_text(encoding="utf-8"))
         # Search quotes whatever has this role, and the theme gives it to its menus too.
         page = page.replace(' role="main"', "")

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 from mlrepro.commands.arguments import add_reading_arguments, reading_arguments
@@ -19,15 +20,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.source is None:
         return _list_sets(args.fetch)
-    sets, name = catalogue(), args.source.lower()
-    if name in sets.index and not Path(args.source).is_file():
+    sets = catalogue()
+    name = args.source.lower()
+    path = Path(args.source)
+    if name in sets.index and not path.is_file():
+        entry = sets.loc[name]
         if not (args.fetch or is_local(name)):
-            _print_facts(sets.loc[name].to_dict())
+            _print_facts(entry.to_dict())
             print(f"It is not on this machine; `mlrepro datasets {name} --fetch` downloads it.")
             return 0
         data = load_dataset(name)
-        _print_facts(sets.loc[name, ["domain", "credit", "third_party", "notes"]].to_dict())
-    elif Path(args.source).exists():
+        _print_facts(entry[["domain", "credit", "third_party", "notes"]].to_dict())
+    elif path.exists():
         data = read_dataset(args.source, **reading_arguments(args))
     else:
         raise ValueError(f"{args.source!r} is neither a file nor one of {', '.join(sets.index)}.")
@@ -40,19 +44,31 @@ def run(args: argparse.Namespace) -> int:
 
 def _list_sets(fetch: bool) -> int:
     sets = catalogue().drop(columns=["credit", "notes", "reading"])
-    for name in sets.index:
-        if fetch and not is_local(name):
-            try:
-                load_dataset(name)
-            except DatasetUnavailable as error:
-                print(error, file=sys.stderr)
-    sets["here"] = ["yes" if is_local(name) else "no" for name in sets.index]
+    if fetch:
+        for name in sets.index:
+            _fetch_if_missing(name)
+    are_local = [is_local(name) for name in sets.index]
+    sets["here"] = ["yes" if local else "no" for local in are_local]
     print(sets.rename_axis(None).to_string())
-    return int(fetch and "no" in set(sets["here"]))
+    if fetch and not all(are_local):
+        return 1
+    return 0
 
 
-def _print_facts(facts: dict) -> None:
+def _fetch_if_missing(name: str) -> None:
+    """A set that cannot be had is reported, and does not stop the others."""
+    if is_local(name):
+        return
+    try:
+        load_dataset(name)
+    except DatasetUnavailable as error:
+        print(error, file=sys.stderr)
+
+
+def _print_facts(facts: Mapping[str, object]) -> None:
     for key, value in facts.items():
+        if isinstance(value, float):
+            value = round(value, 4)
         if value != "":
-            print(f"{key:<15}", round(value, 4) if isinstance(value, float) else value)
+            print(f"{key:<15}", value)
     print()

@@ -15,28 +15,44 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    sources = [source for pattern in HANDED_OUT for source in sorted(NOTEBOOKS.glob(pattern))]
-    if not sources:
-        raise ValueError(f"There are no notebooks in {NOTEBOOKS}; install mlrepro again.")
-    targets = {args.folder / source.relative_to(NOTEBOOKS): source for source in sources}
-    targets |= {args.folder / "docs" / page.name: page for page in sorted(MANUAL.glob("*.md"))}
-    for folder in sorted({args.folder, *(target.parent for target in targets)}):
+    sources = _sources_by_target(args.folder)
+    folders = {args.folder, *(target.parent for target in sources)}
+    for folder in sorted(folders):
         if folder.exists() and not folder.is_dir():
             raise ValueError(f"{folder} is a file, but a folder is needed there.")
-    copied = sum(_write_unless_present(target, _relinked(s)) for target, s in targets.items())
-    print(f"Copied {copied} of {len(targets)} notebooks and manual pages into {args.folder}.")
-    if copied < len(targets):
+    n_copied = 0
+    for target, source in sources.items():
+        if _write_unless_present(target, _relinked(source)):
+            n_copied += 1
+    print(f"Copied {n_copied} of {len(sources)} notebooks and manual pages into {args.folder}.")
+    if n_copied < len(sources):
         print("The others were there, and stay as they are. For a fresh copy, rename yours first.")
     return 0
 
 
+def _sources_by_target(folder: Path) -> dict[Path, Path]:
+    """Each file that `folder` should get, with the project's file of which it is a copy."""
+    sources = {}
+    for pattern in HANDED_OUT:
+        for notebook in sorted(NOTEBOOKS.glob(pattern)):
+            sources[folder / notebook.relative_to(NOTEBOOKS)] = notebook
+    if not sources:
+        raise ValueError(f"There are no notebooks in {NOTEBOOKS}; install mlrepro again.")
+    for page in sorted(MANUAL.glob("*.md")):
+        sources[folder / "docs" / page.name] = page
+    return sources
+
+
 def _relinked(source: Path) -> bytes:
     """In a checkout, docs/ lies beside the notebooks' folder. In the copy, it lies inside."""
-    old, new = (b"](../notebooks/", b"](../") if source.suffix == ".md" else (b"../docs/", b"docs/")
-    return source.read_bytes().replace(old, new)
+    content = source.read_bytes()
+    if source.suffix == ".md":
+        return content.replace(b"](../notebooks/", b"](../")
+    return content.replace(b"../docs/", b"docs/")
 
 
 def _write_unless_present(target: Path, content: bytes) -> bool:
+    """Whether the file was written."""
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
         file = target.open("xb")

@@ -1,6 +1,6 @@
 """A table of results for a paper."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -20,10 +20,19 @@ _ESCAPES = {character: "\\" + character for character in "&%$#_{}"} | {
     "*": "{*}",
     "−": "$-$",
 }
-_MARKS = {1: r"\,$\bullet$", -1: r"\,$\circ$"}
+_WIN = 1
+_TIE = 0
+_LOSS = -1
+_MARKS: dict[float, str] = {_WIN: r"\,$\bullet$", _LOSS: r"\,$\circ$"}
+_ON_MARKS = (
+    "% A bullet: the control is better. A circle: it is worse. Each set is tested at 5%,",
+    "% with Holm's adjustment, by a corrected t-test or, on one split, a bootstrap.",
+)
+_NOTHING = "--"
 
 
-def escape(name: Any) -> str:
+def escape(name: object) -> str:
+    """LaTeX that prints this name as it is."""
     return printable(name).translate(str.maketrans(_ESCAPES)).replace("--", "-{}-")
 
 
@@ -39,50 +48,97 @@ class Block(NamedTuple):
 
 def latex_table(blocks: list[Block], headings: list[str], digits: int = 3) -> str:
     """A table for the package booktabs. `headings` are LaTeX already."""
-    lines = [
-        f"% Mean {printable(metric.title).replace('−', '-')} and, over several splits, its "
-        f"standard deviation. {'Lower' if metric.lower_is_better else 'Higher'} is better."
-        for metric, *_ in blocks
-    ]
+    lines = [_comment_on(block.metric) for block in blocks]
     if blocks[0].wins is not None:
-        lines += [
-            "% A bullet: the control is better. A circle: it is worse. Each set is tested at 5%,"
-        ]
-        lines += ["% with Holm's adjustment, by a corrected t-test or, on one split, a bootstrap."]
-    lines += [r"% Needs \usepackage{booktabs}.", rf"\begin{{tabular}}{{l{'c' * len(headings)}}}"]
-    lines += [r"\toprule", _row("Data set", headings)]
-    for block in blocks:
-        arrow = r"$\downarrow$" if block.metric.lower_is_better else r"$\uparrow$"
-        title = rf"\textit{{{escape(capitalised(block.metric.title))}}} {arrow}"
-        heading = [rf"\multicolumn{{{len(headings) + 1}}}{{l}}{{{title}}} \\"] * (len(blocks) > 1)
-        lines += [r"\midrule", *heading, *_body(block, digits)]
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
-
-
-def _body(block: Block, digits: int) -> list[str]:
-    metric, mean, deviation, mean_ranks, wins = block
-    best, closing = best_cells(mean, not metric.lower_is_better, digits), []
-    marks = (pd.DataFrame() if wins is None else wins).reindex_like(mean)
-    rows = zip(mean.index, mean.values, deviation.values, best.values, marks.values, strict=True)
-    body = [
-        _row(name, [_cell(digits, *parts) for parts in zip(*of, strict=True)]) for name, *of in rows
+        lines += _ON_MARKS
+    alignment = "l" + "c" * len(headings)
+    lines += [
+        r"% Needs \usepackage{booktabs}.",
+        rf"\begin{{tabular}}{{{alignment}}}",
+        r"\toprule",
+        _row("Data set", headings),
     ]
-    if mean_ranks is not None:
-        ranks = mean_ranks.reindex(mean.columns)
-        closing += [_row("Mean rank", [_cell(2, r, None, r == ranks.min()) for r in ranks])]
-    if wins is not None:
-        tallies = ["/".join(str(sum(marks[m] == end)) for end in (1, 0, -1)) for m in mean]
-        closing += [_row("Wins/ties/losses", ["--" if t == "0/0/0" else t for t in tallies])]
-    return body + [r"\midrule"] * bool(closing) + closing
+    for block in blocks:
+        lines.append(r"\midrule")
+        if len(blocks) > 1:
+            lines.append(_title_row(block.metric, n_columns=len(alignment)))
+        lines += _rows_of_sets(block, digits)
+        lines += _closing_rows(block)
+    lines += [r"\bottomrule", r"\end{tabular}"]
+    return "\n".join(lines) + "\n"
 
 
-def _row(name: Any, cells: list[str]) -> str:
+def _comment_on(metric: Metric) -> str:
+    title = printable(metric.title).replace("−", "-")
+    better = "Lower" if metric.lower_is_better else "Higher"
+    return f"% Mean {title} and, over several splits, its standard deviation. {better} is better."
+
+
+def _title_row(metric: Metric, n_columns: int) -> str:
+    arrow = r"$\downarrow$" if metric.lower_is_better else r"$\uparrow$"
+    title = rf"\textit{{{escape(capitalised(metric.title))}}} {arrow}"
+    return rf"\multicolumn{{{n_columns}}}{{l}}{{{title}}} \\"
+
+
+def _rows_of_sets(block: Block, digits: int) -> list[str]:
+    is_best = best_cells(block.mean, not block.metric.lower_is_better, digits)
+    wins = _wins_by_cell(block)
+    rows = []
+    for row, dataset in enumerate(block.mean.index):
+        cells = []
+        for column in range(block.mean.shape[1]):
+            cell = _cell(
+                block.mean.iat[row, column],
+                digits=digits,
+                is_best=is_best.iat[row, column],
+                deviation=block.deviation.iat[row, column],
+                win=wins.iat[row, column],
+            )
+            cells.append(cell)
+        rows.append(_row(dataset, cells))
+    return rows
+
+
+def _closing_rows(block: Block) -> list[str]:
+    """The mean ranks and the tallies of wins, below a rule, if the block has either."""
+    rows = []
+    if block.mean_ranks is not None:
+        ranks = block.mean_ranks.reindex(block.mean.columns)
+        cells = [_cell(rank, digits=2, is_best=rank == ranks.min()) for rank in ranks]
+        rows.append(_row("Mean rank", cells))
+    if block.wins is not None:
+        wins = _wins_by_cell(block)
+        rows.append(_row("Wins/ties/losses", [_tally(wins[method]) for method in wins]))
+    if not rows:
+        return []
+    return [r"\midrule", *rows]
+
+
+def _wins_by_cell(block: Block) -> pd.DataFrame:
+    """The block's wins, laid out as its means are. A cell that was not tested is NaN."""
+    wins = pd.DataFrame() if block.wins is None else block.wins
+    return wins.reindex_like(block.mean)
+
+
+def _tally(wins: pd.Series) -> str:
+    counts = [(wins == result).sum() for result in (_WIN, _TIE, _LOSS)]
+    if not any(counts):
+        return _NOTHING
+    return "/".join(map(str, counts))
+
+
+def _row(name: object, cells: list[str]) -> str:
     return " & ".join([escape(name), *cells]) + r" \\"
 
 
-def _cell(digits: int, mean: float, deviation: float | None, is_best: bool, win: Any = 0) -> str:
+def _cell(
+    mean: float, *, digits: int, is_best: bool, deviation: float | None = None, win: float = _TIE
+) -> str:
     if pd.isna(mean):
-        return "--"
-    text = rf"\textbf{{{mean:.{digits}f}}}" if is_best else f"{mean:.{digits}f}"
-    spread = "" if pd.isna(deviation) else rf" $\pm$ {deviation:.{digits}f}"
-    return text + spread + _MARKS.get(win, "")
+        return _NOTHING
+    text = f"{mean:z.{digits}f}"
+    if is_best:
+        text = rf"\textbf{{{text}}}"
+    if not pd.isna(deviation):
+        text += rf" $\pm$ {deviation:.{digits}f}"
+    return text + _MARKS.get(win, "")

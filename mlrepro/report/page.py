@@ -4,14 +4,13 @@ import base64
 import io
 import warnings
 from importlib.metadata import version
-from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 
-def render(template: str, **values: Any) -> str:
+def render(template: str, **values: object) -> str:
     """Fill a template of this folder. All text is escaped."""
     pages = Environment(
         loader=PackageLoader("mlrepro.report", "."), autoescape=True, undefined=StrictUndefined
@@ -20,7 +19,10 @@ def render(template: str, **values: Any) -> str:
 
 
 def data_address(figure: Figure) -> str:
-    """The SVG keeps text as text, so the browser can use fonts that Matplotlib lacks."""
+    """The figure as an SVG inside an address, for the `src` of an image.
+
+    It keeps text as text, so the browser can use fonts that Matplotlib lacks.
+    """
     stream = io.BytesIO()
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": ""}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")

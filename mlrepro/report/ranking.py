@@ -11,6 +11,9 @@ import pandas as pd
 from mlrepro import stats
 from mlrepro.text import listed
 
+#: With fewer sets, one method wins them all by chance more than once in twenty: 2 / 2**5 > 0.05.
+FEWEST_SETS = 6
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Ranking:
@@ -33,6 +36,7 @@ class Ranking:
 
     @classmethod
     def of(cls, table: pd.DataFrame, higher_is_better: bool, control: str | None = None) -> Self:
+        """From a table of data sets by methods. By default, the first method is the control."""
         scores = table.dropna(axis=1)
         left_out = [name for name in table if name not in scores]
         if scores.shape[1] < 2:
@@ -43,7 +47,12 @@ class Ranking:
             raise ValueError(
                 f"The control {control!r} is not among those with every score: {listed(scores)}."
             )
-        return cls(scores, higher_is_better, control or scores.columns[0], left_out)
+        return cls(
+            scores=scores,
+            higher_is_better=higher_is_better,
+            control=control or scores.columns[0],
+            left_out=left_out,
+        )
 
     @property
     def mean_ranks(self) -> pd.Series:
@@ -60,54 +69,71 @@ class Ranking:
     @property
     def nemenyi(self) -> pd.DataFrame:
         """The p-value of each pair of methods."""
-        return stats.nemenyi(self.scores).clip(lower=self._exact_for_a_pair)
+        return stats.nemenyi(self.scores).clip(lower=self._least_p_value)
 
     @property
     def critical_difference(self) -> float:
         """The least gap between two mean ranks that Nemenyi's test accepts, at 5%."""
-        return stats.critical_difference(*reversed(self.scores.shape))
+        n_sets, n_methods = self.scores.shape
+        return stats.critical_difference(n_methods, n_sets)
 
     @property
     def bonferroni_dunn(self) -> pd.Series:
         """The adjusted p-value of each other method against the control."""
-        return stats.bonferroni_dunn(self.scores, self.control).clip(lower=self._exact_for_a_pair)
+        return stats.bonferroni_dunn(self.scores, self.control).clip(lower=self._least_p_value)
 
     @property
-    def _exact_for_a_pair(self) -> float:
-        """For two methods these tests only approximate Friedman's, and too boldly."""
-        return np.nan_to_num(self.friedman.p_value) if self.scores.shape[1] == 2 else 0
+    def _least_p_value(self) -> float:
+        """Friedman's, for two methods: the pairwise tests then only approximate it, too boldly."""
+        if self.scores.shape[1] != 2:
+            return 0
+        return np.nan_to_num(self.friedman.p_value)
 
     @property
     def has_too_few_sets(self) -> bool:
         """Whether even winning on every set could be a matter of chance, at 5%."""
-        return len(self.scores) < 6
+        return len(self.scores) < FEWEST_SETS
 
     def to_frame(self) -> pd.DataFrame:
         """Each method's mean rank, and its p-value against the control."""
         table = self.mean_ranks.to_frame("mean rank").rename_axis(None)
-        return table.assign(**{f"p against {self.control} (Bonferroni–Dunn)": self.bonferroni_dunn})
+        table[f"p against {self.control} (Bonferroni–Dunn)"] = self.bonferroni_dunn
+        return table
 
     def in_words(self) -> list[str]:
         """The tests' results, and who was left out, as sentences."""
-        (n, k), (statistic, p_value) = self.scores.shape, self.friedman
-        by_f = n * (k - 1) >= stats.ENOUGH_FOR_F and math.isfinite(statistic)
-        sentences = [
-            f"Friedman's test of {k} methods on {n} data sets gives Iman and Davenport's "
-            f"F = {statistic:.2f}, and {'' if by_f else 'by permutation '}p = {p_value:.2g}.",
-            f"By Nemenyi's test at 5%, two mean ranks differ if they are "
-            f"{self.critical_difference:.2f} apart.",
-        ]
-        if n < 2:
-            sentences = ["One data set is too few to test ranks."]
-        elif self.has_too_few_sets:
-            sentences.append(f"{n} sets are too few for ranks to tell two close methods apart.")
+        sentences = self._tests_in_words()
         if self.left_out:
             sentences.append(f"Left out, as a score is missing: {listed(self.left_out)}.")
         return sentences
 
+    def _tests_in_words(self) -> list[str]:
+        n_sets, n_methods = self.scores.shape
+        if n_sets < 2:
+            return ["One data set is too few to test ranks."]
+        statistic, p_value = self.friedman
+        is_from_f = n_sets * (n_methods - 1) >= stats.ENOUGH_FOR_F and math.isfinite(statistic)
+        p_name = "p" if is_from_f else "by permutation p"
+        sentences = [
+            f"Friedman's test of {n_methods} methods on {n_sets} data sets gives Iman and "
+            f"Davenport's F = {statistic:z.2f}, and {p_name} = {p_value:.2g}.",
+            f"By Nemenyi's test at 5%, two mean ranks differ if they are "
+            f"{self.critical_difference:.2f} apart.",
+        ]
+        if self.has_too_few_sets:
+            sentences.append(
+                f"{n_sets} sets are too few for ranks to tell two close methods apart."
+            )
+        return sentences
+
     def renamed(self, titles: Mapping[str, str]) -> Self:
-        scores, left_out = self.scores.rename(columns=titles), [titles[m] for m in self.left_out]
-        return replace(self, scores=scores, control=titles[self.control], left_out=left_out)
+        """The same ranking, with each method under its title."""
+        return replace(
+            self,
+            scores=self.scores.rename(columns=titles),
+            control=titles[self.control],
+            left_out=[titles[method] for method in self.left_out],
+        )
 
     def __repr__(self) -> str:
         table = self.to_frame().to_string(float_format="{:.3f}".format, na_rep="–")

@@ -1,9 +1,10 @@
 """A notebook's settings: which are allowed, and for which its claims were made."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from math import inf
 from numbers import Integral, Real
-from typing import Any
+from typing import TypedDict, Unpack
 
 from IPython import get_ipython
 
@@ -11,10 +12,56 @@ from mlrepro.report import display
 from mlrepro.text import without_traceback
 
 
-def require(holds: Any, sentence: str) -> None:
+def require(holds: object, sentence: str) -> None:
     """Stop the notebook with one sentence, unless `holds`."""
     if not holds:
         raise without_traceback(ValueError(sentence))
+
+
+class _Limits(TypedDict, total=False):
+    """The keywords of `Settings.check_numbers`."""
+
+    least: float
+    most: float
+    whole: bool
+    or_none: bool
+    or_inf: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Numbers:
+    """The numbers that a setting may be."""
+
+    least: float = 0
+    most: float = inf
+    whole: bool = False
+    or_none: bool = False
+    or_inf: bool = False
+
+    def check(self, name: str, value: object) -> None:
+        require(self._allows(value), f"{name} must be {self._in_words()}; not {value!r}.")
+
+    def _allows(self, value: object) -> bool:
+        if value is None:
+            return self.or_none
+        if isinstance(value, bool) or not isinstance(value, Real):
+            return False
+        if self.whole and not isinstance(value, Integral):
+            return False
+        if value == inf and not self.or_inf:
+            return False
+        return self.least <= float(value) <= self.most
+
+    def _in_words(self) -> str:
+        kind = "a whole number" if self.whole else "a number"
+        words = f"{kind} of at least {self.least:g}"
+        if self.most < inf:
+            words += f" and at most {self.most:,}"
+        if self.or_inf:
+            words += ", or inf"
+        if self.or_none:
+            words += ", or None"
+        return words
 
 
 class Settings:
@@ -28,32 +75,38 @@ class Settings:
         The published value of each variable that a reader may change.
     """
 
-    def __init__(self, variables: Mapping[str, Any], /, **published: Any) -> None:
-        self._variables, self._published = variables, published
+    def __init__(self, variables: Mapping[str, object], /, **published: object) -> None:
+        self._variables = variables
+        self._published = published
 
     @property
-    def changed(self) -> dict[str, Any]:
+    def changed(self) -> dict[str, object]:
         """The variables whose values are not the published ones, as they are now."""
         now = {name: self._variables[name] for name in self._published}
         return {name: value for name, value in now.items() if value != self._published[name]}
 
-    def claim(self, holds: Any, text: str, measured: str = "") -> None:
+    def claim(self, holds: object, text: str, measured: str = "") -> None:
         """Show a sentence if it `holds`. If not, a batch run of the published settings fails.
 
         A reader who has changed a setting, or is running cells by hand, gets a note instead.
         What was `measured` is true either way, so it comes first and stays outside the note.
         """
-        if holds or not (self.changed or _is_run_by_hand()):
-            return display.claim(holds, f"{measured} {text}".lstrip())
+        is_reader = bool(self.changed) or _is_run_by_hand()
+        if holds or not is_reader:
+            display.claim(holds, f"{measured} {text}".lstrip())
+        else:
+            display.say(f"{measured}\n\n{self._note_against(text)}".lstrip())
+
+    def _note_against(self, text: str) -> str:
         yours = ", ".join(f"`{name} = {value!r}`" for name, value in self.changed.items())
         when = f"With your settings ({yours})" if yours else "In this run"
         quoted = text.replace("\n", "\n> ")
-        note = f"> **Note.** {when}, this conclusion does **not** hold:\n>\n> {quoted}"
-        display.say(f"{measured}\n\n{note}".lstrip())
+        return f"> **Note.** {when}, this conclusion does **not** hold:\n>\n> {quoted}"
 
-    def check_choice(self, name: str, choices: Collection[Any]) -> None:
+    def check_choice(self, name: str, choices: Collection[object]) -> None:
         """Stop with a sentence unless the variable is one of `choices`."""
-        value, known = self._variables[name], ", ".join(map(str, choices))
+        value = self._variables[name]
+        known = ", ".join(map(str, choices))
         require(value in list(choices), f"{name} must be one of {known}; not {value!r}.")
 
     def check_numbers(
@@ -66,25 +119,24 @@ class Settings:
         or_inf: bool = False,
     ) -> None:
         """Stop with a sentence unless each variable is a number in this range, and finite."""
-        wanted = f"a {'whole ' * whole}number of at least {least:g}"
-        wanted += f" and at most {most:,}" * (most < inf) + ", or inf" * or_inf
-        wanted += ", or None" * or_none
+        allowed = _Numbers(least=least, most=most, whole=whole, or_none=or_none, or_inf=or_inf)
         for name in names:
-            value: Any = self._variables[name]
-            is_number = isinstance(value, Integral if whole else Real) and type(value) is not bool
-            fits = is_number and least <= value <= most and (or_inf or value < inf)
-            require(fits or (or_none and value is None), f"{name} must be {wanted}; not {value!r}.")
+            allowed.check(name, self._variables[name])
 
-    def check_list(self, name: str, **limits: Any) -> None:
+    def check_list(self, name: str, **limits: Unpack[_Limits]) -> None:
         """Stop with a sentence unless the variable is a list of numbers, within `limits`."""
         values = self._variables[name]
-        is_list = isinstance(values, list | tuple) and len(values) > 0
-        require(is_list, f"{name} must be a list of numbers, such as [1, 2]; not {values!r}.")
+        if not isinstance(values, list | tuple) or not values:
+            sentence = f"{name} must be a list of numbers, such as [1, 2]; not {values!r}."
+            raise without_traceback(ValueError(sentence))
         for value in values:
-            Settings({f"Each of {name}": value}).check_numbers(f"Each of {name}", **limits)
+            _Numbers(**limits).check(f"Each of {name}", value)
 
 
 def _is_run_by_hand() -> bool:
     """JupyterLab offers its kernel a keyboard, and papermill does not."""
     kernel = getattr(get_ipython(), "kernel", None)
-    return bool(kernel and kernel.get_parent().get("content", {}).get("allow_stdin"))
+    if kernel is None:
+        return False
+    request = kernel.get_parent().get("content", {})
+    return bool(request.get("allow_stdin"))

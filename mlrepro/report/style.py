@@ -12,12 +12,18 @@ from matplotlib.font_manager import get_font_names
 from matplotlib.rcsetup import cycler
 
 # Okabe and Ito's palette.
-BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
-PURPLE, SKY, GREY, INK = "#CC79A7", "#56B4E9", "#999999", "#222222"
+BLUE = "#0072B2"
+ORANGE = "#E69F00"
+GREEN = "#009E73"
+RED = "#D55E00"
+PURPLE = "#CC79A7"
+SKY = "#56B4E9"
+GREY = "#999999"
+INK = "#222222"
 COLOURS = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY, INK, GREY)
 MARKERS = "os^Dv<>P"
 
-STYLE: Any = {
+STYLE: dict = {
     "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.right": False,
     "axes.spines.top": False,
@@ -28,6 +34,7 @@ STYLE: Any = {
     "legend.frameon": False,
     "lines.markersize": 5,
 }
+# For names in Chinese, Japanese or Korean, which Matplotlib's own font lacks.
 _CJK_FONTS = {"Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "Arial Unicode MS"}
 
 
@@ -49,9 +56,8 @@ def styled() -> Iterator[None]:
     Within it, a name such as "$5 or $10" stays text.
     """
     fonts = ["sans-serif", *sorted(_CJK_FONTS.intersection(get_font_names()))]
-    with mpl.rc_context(
-        STYLE | {"text.parse_math": False, "text.usetex": False, "font.family": fonts}
-    ):
+    plain_text: dict = {"text.parse_math": False, "text.usetex": False, "font.family": fonts}
+    with mpl.rc_context(STYLE | plain_text):
         yield
 
 
@@ -67,7 +73,9 @@ def panels(
     use_style()
     figure = PaperFigure(figsize=size, layout="constrained")
     axes = figure.subplots(rows, columns, **options)
-    return figure, axes.ravel() if isinstance(axes, np.ndarray) else axes
+    if isinstance(axes, np.ndarray):
+        return figure, axes.ravel()
+    return figure, axes
 
 
 def legend_above(figure: Figure, columns: int = 5) -> None:
@@ -78,5 +86,6 @@ def legend_above(figure: Figure, columns: int = 5) -> None:
 
 def as_png(figure: Figure) -> bytes:
     """The figure's pixels, with no metadata that would differ between runs."""
-    figure.savefig(png := io.BytesIO(), format="png", dpi=110, metadata={"Software": None})
+    png = io.BytesIO()
+    figure.savefig(png, format="png", dpi=110, metadata={"Software": None})
     return png.getvalue()
