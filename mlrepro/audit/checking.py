@@ -4,26 +4,20 @@ from collections.abc import Mapping
 from decimal import Decimal
 from itertools import product
 from math import inf
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
-from mlrepro.audit.printed_tables import meanings, numbers_of
-from mlrepro.audit.rules import RULES, Rule
-from mlrepro.datasets import Dataset, describe
+from mlrepro.audit.facts import SLACK, facts_of
+from mlrepro.audit.metric_names import COVERAGE, meanings
+from mlrepro.audit.printed_numbers import numbers_of
+from mlrepro.audit.rules import RULES, Ranges, Rule
+from mlrepro.datasets import Dataset
 from mlrepro.metrics import METRICS
-from mlrepro.reproduction.tables import dataset_statistics
 
-MOST_FOLDS = 10
-#: The share by which the density of the test rows may differ from that of the whole set.
-SLACK = 0.1
-#: From a printed coverage, q and the share of empty rows: the range of ours, which counts from 0.
-COVERAGES = {
-    "places from 0": lambda value, q, empty: (value, value),
-    "places from 1": lambda value, q, empty: (value - 1, value - 1 + empty),
-    "a share of the labels": lambda value, q, empty: (value * q - 1, value * q),
-    "a percentage of the labels": lambda value, q, empty: (value * q / 100 - 1, value * q / 100),
-}
+#: A value that shows fewer decimals, such as 0.5, has probably lost its trailing zeros.
+_FEWEST_DECIMALS = 2
+_FLOAT_ERROR = 1e-12
 _RULES = [Rule(text) for text in RULES]
 
 
@@ -35,6 +29,22 @@ class Violation(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.rule} fails by {self.excess:.4f}"
+
+
+class Meaning(NamedTuple):
+    """One way to understand a printed value: as the metric `key`, somewhere between two `ends`."""
+
+    name: str
+    title: str
+    key: str
+    ends: tuple[float, float]
+
+
+class Reading(NamedTuple):
+    """A row under one convention: what it takes the ambiguous names to mean, and what breaks."""
+
+    choices: list[Meaning]
+    violations: list[Violation]
 
 
 def audit_row(
@@ -65,82 +75,93 @@ def audit_row(
         split may need more.
     """
     given = {name: str(value) for name, value in row.items() if not pd.isna(value)}
-    keys = {name: (columns[name],) if name in columns else meanings(name) for name in given}
-    if unknown := [name for name, of in keys.items() if not of or of[0] not in METRICS]:
-        raise ValueError(f"Unknown metric {unknown[0]!r}; the known ones are {', '.join(METRICS)}.")
-    (values,), _ = numbers_of(pd.DataFrame(given, ["the row"]), keys)
-    readings = broken_rules(values, dataset, slack, keys, digits).values()
-    return min(readings, key=lambda broken: sum(rule.excess for rule in broken))
+    keys = {}
+    for name in given:
+        keys[name] = (columns[name],) if name in columns else meanings(name)
+        if not keys[name] or keys[name][0] not in METRICS:
+            raise ValueError(f"Unknown metric {name!r}; the known ones are {', '.join(METRICS)}.")
+    rows, _ = numbers_of(pd.DataFrame(given, index=["the row"]), keys)
+    readings = readings_of(rows[0], keys, facts_of(dataset, slack), digits)
+    return nearest_reading(readings).violations
 
 
-def broken_rules(
+def nearest_reading(readings: list[Reading]) -> Reading:
+    """The reading that breaks the rules by the least in all."""
+    return min(readings, key=lambda reading: sum(rule.excess for rule in reading.violations))
+
+
+def readings_of(
     values: Mapping[str, Decimal],
-    dataset: str | Dataset | None,
-    slack: float,
     keys: Mapping[str, tuple[str, ...]],
+    facts: Ranges,
     digits: int | Mapping[str, int] | None = None,
-) -> dict[tuple[tuple[str, str], ...], list[Violation]]:
-    """What is broken under each convention, which gives every ambiguous name one meaning."""
-    if not 0 <= slack <= 1:
-        raise ValueError(f"The slack is a share, from 0 to 1; not {slack!r}.")
-    facts, options = _facts(dataset, slack), []
+) -> list[Reading]:
+    """A row under each convention. `keys` has the metrics that each printed name may stand for."""
+    possible = {}
     for name, value in values.items():
-        top = inf if keys[name] == ("coverage",) else 1
-        if not 0 <= value <= top:
-            return {(): [Violation(f"0 ≤ {keys[name][0]} ≤ {top}", float(max(-value, value - 1)))]}
-        given = digits.get(name) if isinstance(digits, Mapping) else digits
-        unit = 10.0 ** -(max(2, -int(value.as_tuple().exponent)) if given is None else given)
-        # Some tables cut digits off where others round.
-        ends = float(value) - unit / 2 - 1e-12, float(value) + unit + 1e-12
-        choices = {METRICS[key].title: (key, ends) for key in keys[name]}
-        if top == inf and facts:
-            (q,), (empty,) = facts["labels"], facts["empty_share"]
-            choices = {
-                title: ("coverage", (ours(ends[0], q, empty)[0], ours(ends[1], q, empty)[1]))
-                for title, ours in COVERAGES.items()
-            }
-        options.append([((name, t) if len(choices) > 1 else None, c) for t, c in choices.items()])
-    readings = {}
-    for chosen in product(*options):
-        ranges = dict(choice for _, choice in chosen)
-        readings[tuple(said for said, _ in chosen if said)] = len(ranges), _broken(facts | ranges)
-    most = max(count for count, _ in readings.values())  # two names are not read as one metric
-    return {reading: broken for reading, (count, broken) in readings.items() if count == most}
+        largest = inf if keys[name] == COVERAGE else 1
+        if not 0 <= value <= largest:
+            excess = float(max(-value, value - 1))
+            violation = Violation(f"0 ≤ {keys[name][0]} ≤ {largest}", excess)
+            return [Reading(choices=[], violations=[violation])]
+        decimals = digits.get(name) if isinstance(digits, Mapping) else digits
+        ends = _before_rounding(value, decimals)
+        if keys[name] == COVERAGE and facts:
+            possible[name] = _meanings_of_coverage(name, ends, facts)
+        else:
+            possible[name] = [Meaning(name, METRICS[key].title, key, ends) for key in keys[name]]
+
+    readings = []
+    for convention in _conventions(list(possible.values())):
+        ranges = {meaning.key: meaning.ends for meaning in convention}
+        choices = [meaning for meaning in convention if len(possible[meaning.name]) > 1]
+        readings.append(Reading(choices, violations_within(facts | ranges)))
+    return readings
 
 
-def _broken(ranges: Mapping[str, tuple[float, ...]]) -> list[Violation]:
+def violations_within(ranges: Ranges) -> list[Violation]:
+    """The rules that no values in these ranges can satisfy, among those that need no others."""
     violations = []
-    for rule in (rule for rule in _RULES if set(rule.needs) <= set(ranges)):
-        corners = product(*([(name, end) for end in ranges[name]] for name in rule.needs))
-        if (excess := min(rule.excess(dict(corner)) for corner in corners)) > 0:
+    for rule in _RULES:
+        if not all(name in ranges for name in rule.needs):
+            continue
+        excess = rule.least_excess(ranges)
+        if excess > 0:
             violations.append(Violation(rule.text, excess))
     return violations
 
 
-def _facts(dataset: str | Dataset | None, slack: float) -> dict[str, tuple[float, ...]]:
-    """The ends of the range of each fact that the rules use."""
-    if dataset is None:
-        return {}
-    facts: Any
-    if isinstance(dataset, Dataset):
-        facts = describe(dataset)
-    elif dataset.lower() in (known := dataset_statistics()).index:
-        facts = known.loc[dataset.lower()]
-    else:
-        raise ValueError(
-            f"Unknown data set {dataset!r}; the known ones are {', '.join(known.index)}."
-        )
-    # Folds differ in size, and a mean of folds gives the rows of the smaller ones more weight.
-    uneven = facts["rows"] / max(facts["rows"] - MOST_FOLDS + 1, facts["rows"] / 2)
-    empty = facts["empty_rows"] / facts["rows"]
-    # At the usual slack, three standard errors of that share over ten random 80/20 splits.
-    by_chance = 2 * (empty * (1 - empty) / facts["rows"]) ** 0.5 * slack / SLACK
-    # The fewer labels there are in all, the more their density differs between folds.
-    positives, density = facts["rows"] * facts["cardinality"], facts["density"]
-    slack = max(slack, uneven - 1, 2 / max(positives, 1) ** 0.5)
-    is_tiny = positives < 10 * MOST_FOLDS  # so a fold may have no label at all
-    return {
-        "labels": (facts["labels"],),
-        "empty_share": (min(1, max(empty * uneven, empty + by_chance)),),
-        "density": (0, 1) if is_tiny else (density * (1 - slack), density * (1 + slack)),
+def _before_rounding(value: Decimal, decimals: int | None) -> tuple[float, float]:
+    """The range of the numbers that may have been printed as `value`."""
+    if decimals is None:
+        shown = -int(value.as_tuple().exponent)
+        decimals = max(shown, _FEWEST_DECIMALS)
+    unit = 10.0**-decimals
+    low = float(value) - unit / 2
+    high = float(value) + unit  # some tables cut digits off where others round
+    return low - _FLOAT_ERROR, high + _FLOAT_ERROR
+
+
+def _meanings_of_coverage(name: str, ends: tuple[float, float], facts: Ranges) -> list[Meaning]:
+    """Papers count coverage in four ways. Each is turned into ours, which counts places from 0."""
+    low, high = ends
+    (n_labels,) = facts["labels"]
+    (empty_share,) = facts["empty_share"]
+    ours = {
+        "places from 0": (low, high),
+        "places from 1": (low - 1, high - 1 + empty_share),  # a row with no label has 0 in both
+        "a share of the labels": (low * n_labels - 1, high * n_labels),
+        "a percentage of the labels": (low * n_labels / 100 - 1, high * n_labels / 100),
     }
+    return [Meaning(name, title, "coverage", ours[title]) for title in ours]
+
+
+def _conventions(possible: list[list[Meaning]]) -> list[tuple[Meaning, ...]]:
+    """Each way to give every name one meaning, with as few as possible read as the same metric."""
+    conventions = list(product(*possible))
+    most = max(map(_n_metrics, conventions))
+    return [convention for convention in conventions if _n_metrics(convention) == most]
+
+
+def _n_metrics(convention: tuple[Meaning, ...]) -> int:
+    return len({meaning.key for meaning in convention})

@@ -9,6 +9,10 @@ linear or concave. Those two hold only if the splits score roughly alike.
 """
 
 from collections.abc import Mapping
+from itertools import product
+
+#: For each name that is known, the ends of the range in which its value lies.
+Ranges = dict[str, tuple[float, ...]]
 
 RULES = (
     "hamming_accuracy ≤ 1 − hamming_loss",
@@ -44,23 +48,45 @@ RULES = (
     "average_precision ≥ 1 − empty_share − ranking_loss × (labels − 1) / 2",
     "average_precision ≥ density / 2",
 )
-_FUNCTIONS = {
-    "max": max,
-    "root": lambda x: max(x, 0) ** 0.5,
-    "harmonic_mean": lambda a, b: 2 * a * b / (a + b) if a > 0 and b > 0 else 0.0,
-    "f1_at": lambda hits, wrong: 1 - wrong / (2 * max(hits, 0) + wrong) if wrong > 0 else 1.0,
-}
+
+
+def _root(value: float) -> float:
+    return max(value, 0) ** 0.5
+
+
+def _harmonic_mean(a: float, b: float) -> float:
+    if a <= 0 or b <= 0:
+        return 0.0
+    return 2 * a * b / (a + b)
+
+
+def _f1_at(hits: float, wrong: float) -> float:
+    """Micro F1, from the shares of all cells that are true positives, and that are errors."""
+    if wrong <= 0:
+        return 1.0
+    return 1 - wrong / (2 * max(hits, 0) + wrong)
+
+
+_FUNCTIONS = {"max": max, "root": _root, "harmonic_mean": _harmonic_mean, "f1_at": _f1_at}
 
 
 class Rule:
     """One of `RULES`, with the names that it `needs`."""
 
     def __init__(self, text: str) -> None:
-        less, more = text.split("≤") if "≤" in text else reversed(text.split("≥"))
+        if "≤" in text:
+            less, more = text.split("≤")
+        else:
+            more, less = text.split("≥")
         source = f"({less}) - ({more})".replace("−", "-").replace("×", "*")
-        self.text, self._code = text, compile(source, text, "eval")
+        self.text = text
+        self._code = compile(source, text, "eval")
         self.needs = [name for name in self._code.co_names if name not in _FUNCTIONS]
 
-    def excess(self, values: Mapping[str, float]) -> float:
-        """By how much these values break it."""
+    def least_excess(self, ranges: Ranges) -> float:
+        """By how much the kindest values in these ranges break it. At 0 or less, it holds."""
+        corners = product(*(ranges[name] for name in self.needs))
+        return min(self._excess(dict(zip(self.needs, corner, strict=True))) for corner in corners)
+
+    def _excess(self, values: Mapping[str, float]) -> float:
         return eval(self._code, dict(_FUNCTIONS), values)

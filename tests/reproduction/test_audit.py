@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 from mlrepro import Dataset, audit_row, score_all, score_ranking
-from mlrepro.audit.checking import _broken
+from mlrepro.audit.checking import violations_within
 from mlrepro.audit.rules import RULES
 from mlrepro.cli import main
 from mlrepro.experiments.splits import folds, holdouts
@@ -77,9 +77,12 @@ def test_the_density_ties_micro_f1_to_the_hamming_loss(loss, f1):
 def test_every_rule_can_fire():
     rng = np.random.default_rng(0)
     rows = [dict(zip(METRICS, rng.random(len(METRICS)) ** 3, strict=True)) for _ in range(150)]
-    rows = [row | {"coverage": 9 * row["coverage"]} for row in rows]
     facts = {"labels": (7,), "density": (0.48,), "empty_share": (0,)}
-    fired = {v.rule for row in rows for v in _broken(facts | {k: (x,) for k, x in row.items()})}
+    fired = set()
+    for row in rows:
+        row["coverage"] *= 9
+        ranges = {key: (value,) for key, value in row.items()}
+        fired |= {violation.rule for violation in violations_within(facts | ranges)}
     assert fired == set(RULES)
 
 

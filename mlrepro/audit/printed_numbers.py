@@ -1,0 +1,108 @@
+"""Numbers as papers print them: with ± signs, marks and ranks beside them, or in percent."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+
+import pandas as pd
+
+from mlrepro.audit.metric_names import COVERAGE
+
+_MISSING = {"", "-", "--", "–", "—", "?", "na", "n/a", "nan", "dnf"}
+_NUMBER = r"\d*[.,]?\d+(?:[eE][-+]?\d+)?"
+_CELL = re.compile(
+    rf"\**(?P<mean>[-−]?{_NUMBER})\** *%?"
+    rf"(?: *(?:±|\+/?-|\$?\\pm\$?) *{_NUMBER} *%?)?"  # a deviation
+    rf"(?: *\( *±? *{_NUMBER} *%? *\))?"  # a deviation or a rank
+    r"[ *†‡•●◦○▲▼△▽↑↓]*"  # marks of significance
+)
+#: A share a little above 1 may be a misprint. One above this is more likely a percentage.
+_LARGEST_MISPRINT = 2
+
+
+@dataclass
+class _Column:
+    """A column's cells, and by row the numbers of those that are not missing."""
+
+    name: str
+    cells: list[str]
+    numbers: dict[int, Decimal]
+
+    @property
+    def has_percent_sign(self) -> bool:
+        return "%" in self.name or any("%" in cell for cell in self.cells)
+
+    @property
+    def is_partly_marked(self) -> bool:
+        """Whether some number has no % sign, neither in its cell nor in the column's name."""
+        return "%" not in self.name and any("%" not in self.cells[row] for row in self.numbers)
+
+    @property
+    def share_above_one(self) -> float:
+        return sum(number > 1 for number in self.numbers.values()) / len(self.numbers)
+
+    def divide_by_100(self) -> None:
+        self.numbers = {row: number.scaleb(-2) for row, number in self.numbers.items()}
+
+
+def is_number(cell: str) -> bool:
+    return bool(_CELL.fullmatch(cell))
+
+
+def numbers_of(
+    cells: pd.DataFrame, keys: Mapping[str, tuple[str, ...]]
+) -> tuple[list[dict[str, Decimal]], list[str]]:
+    """Each row's numbers in the columns `keys`, with percentages as shares; and notes.
+
+    `keys` has the metrics that each column may stand for, and the index says where each row is.
+    """
+    _check_no_metric_is_repeated(keys)
+    columns = [_read_column(name, cells[name]) for name in keys]
+    shares = [column for column in columns if column.numbers and keys[column.name] != COVERAGE]
+    notes = _turn_percentages_into_shares(shares)
+    rows: list[dict[str, Decimal]] = [{} for _ in range(len(cells))]
+    for column in columns:
+        for row, number in column.numbers.items():
+            rows[row][column.name] = number
+    return rows, notes
+
+
+def _check_no_metric_is_repeated(keys: Mapping[str, tuple[str, ...]]) -> None:
+    for metrics in keys.values():
+        alike = [name for name in keys if keys[name] == metrics]
+        if len(alike) > len(metrics):
+            raise ValueError(f"its columns {' and '.join(alike)} stand for the same metric")
+
+
+def _read_column(name: str, cells: pd.Series) -> _Column:
+    numbers = {}
+    for row, (place, cell) in enumerate(cells.items()):
+        found = _CELL.fullmatch(cell)
+        if found:
+            numbers[row] = Decimal(found["mean"].replace(",", ".").replace("−", "-"))
+        elif cell.lower() not in _MISSING:
+            raise ValueError(f"{place} has {cell!r} under {name}, which is not a number")
+    return _Column(name, cells.tolist(), numbers)
+
+
+def _turn_percentages_into_shares(columns: list[_Column]) -> list[str]:
+    """Percentages with no % sign count only if the whole table is made of them. Returns notes."""
+    marked = [column for column in columns if column.has_percent_sign]
+    unmarked = [column for column in columns if not column.has_percent_sign]
+    if unmarked and all(column.share_above_one >= 0.5 for column in unmarked):
+        for column in columns:
+            column.divide_by_100()
+        return ["Values above 1 show that the table is in percent, so it was read as such."]
+
+    for column in unmarked:
+        if column.share_above_one == 1 and max(column.numbers.values()) > _LARGEST_MISPRINT:
+            raise ValueError(
+                f"{column.name} seems to be in percent, while other columns may not be; put % "
+                "into the name of each column that is"
+            )
+    for column in marked:
+        if column.is_partly_marked:
+            raise ValueError(f"only some cells under {column.name} have a % sign")
+        column.divide_by_100()
+    return []
