@@ -11,6 +11,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from mlrepro.batch import editing, executing
+from mlrepro.batch.ledger import write_ours
 from mlrepro.batch.planning import plan, value_of
 from mlrepro.resources import NOTEBOOKS, ROOT
 
@@ -130,10 +131,20 @@ def test_a_failing_claim_is_named(tmp_path):
     assert re.match(r"failed in cell \[3\].*no longer holds: It is big", failure)
 
 
+@pytest.mark.parametrize("code", ["1 / 0", "import os; os._exit(1)"])
+def test_a_failed_notebook_takes_the_place_of_an_earlier_runs_copy(tmp_path, code):
+    out = tmp_path / "out"
+    write_ours(out, {out / "notebooks" / "50_trial.ipynb": "an earlier run"})
+    write_source(tmp_path, code)
+    assert list(executing.execute_all(plan(folder=tmp_path), out)) == ["50_trial.ipynb"]
+    written = nbformat.read(out / "notebooks" / "50_trial.ipynb", as_version=4)
+    assert written.cells[-1].source == code
+
+
 def test_a_users_notebook_is_never_overwritten(tmp_path):
     (mine := tmp_path / "notebooks").mkdir()
     (mine / PLANNED[0].target).write_text("my work")
-    with pytest.raises(ValueError, match="would overwrite"):
+    with pytest.raises(ValueError, match="could overwrite"):
         executing.execute_all(PLANNED[:1], tmp_path)
     assert (mine / PLANNED[0].target).read_text() == "my work"
 

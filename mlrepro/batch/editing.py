@@ -1,16 +1,31 @@
 """Changes to a notebook's cells, before and after it is executed."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 
-import nbformat
 from nbformat import NotebookNode
 
-START, END = "<!-- generated: `make notebooks` renews this -->", "<!-- end of generated -->"
+# What encloses the README's findings.
+START = "<!-- generated: `make notebooks` renews this -->"
+END = "<!-- end of generated -->"
+_MARKDOWN = "text/markdown"
 
 
 def tagged(notebook: NotebookNode, tag: str) -> list[NotebookNode]:
+    """The cells that have this tag."""
     return [cell for cell in notebook.cells if tag in cell.metadata.get("tags", [])]
+
+
+def outputs_of(cells: Iterable[NotebookNode]) -> Iterator[NotebookNode]:
+    for cell in cells:
+        yield from cell.get("outputs", [])
+
+
+def shown_as(media_type: str, cells: Iterable[NotebookNode]) -> Iterator[NotebookNode]:
+    """The `data` of each output of these cells that has a form of this type."""
+    for output in outputs_of(cells):
+        if media_type in output.get("data", {}):
+            yield output.data
 
 
 def set_dataset(notebook: NotebookNode, dataset: str) -> None:
@@ -21,8 +36,7 @@ def set_dataset(notebook: NotebookNode, dataset: str) -> None:
 
 def answer_of(notebook: NotebookNode) -> list[str]:
     """What the cell tagged "answer" said, as paragraphs of Markdown."""
-    outputs = [output for cell in tagged(notebook, "answer") for output in cell.outputs]
-    return [o.data["text/markdown"] for o in outputs if "text/markdown" in o.get("data", {})]
+    return [data[_MARKDOWN] for data in shown_as(_MARKDOWN, tagged(notebook, "answer"))]
 
 
 def open_on_answer(notebook: NotebookNode, dataset: str) -> None:
@@ -42,23 +56,24 @@ def relink(notebook: NotebookNode, move: Callable[[str], str]) -> None:
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             cell.source = relinked(cell.source, move)
-        for output in cell.get("outputs", []):
-            if "text/markdown" in output.get("data", {}):
-                output.data["text/markdown"] = relinked(output.data["text/markdown"], move)
+    for data in shown_as(_MARKDOWN, notebook.cells):
+        data[_MARKDOWN] = relinked(data[_MARKDOWN], move)
 
 
-def drop_run_metadata(notebook: nbformat.NotebookNode) -> None:
+def drop_run_metadata(notebook: NotebookNode) -> None:
+    """Remove the times, paths and random ids that would differ from run to run."""
     notebook.metadata = {
         "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
         "language_info": {"name": "python", "pygments_lexer": "ipython3"},
     }
     for cell in notebook.cells:
-        tags = cell.metadata.get("tags")
+        tags = cell.metadata.get("tags", [])
         cell.metadata = {"tags": tags} if tags else {}
-        if "hide-input" in (tags or ()):  # the site reads the tag, and JupyterLab this
+        if "hide-input" in tags:  # the site reads the tag, and JupyterLab this
             cell.metadata["jupyter"] = {"source_hidden": True}
         if tags == ["injected-parameters"]:
-            cell.id, cell.source = "injected-parameters", cell.source.strip()
+            cell.id = "injected-parameters"
+            cell.source = cell.source.strip()
 
 
 def with_findings(readme: str, overview: NotebookNode) -> str:
@@ -68,9 +83,9 @@ def with_findings(readme: str, overview: NotebookNode) -> str:
     if not found:
         raise ValueError(f"The README lacks the markers {START} and {END}.")
     findings = []
-    for sentence, picture in (cell.outputs for cell in tagged(overview, "finding")):
-        findings.append(relinked(sentence.data["text/markdown"], lambda link: f"notebooks/{link}"))
-        findings.append(
-            f"![{picture.data['text/plain']}](figures/00_{picture.metadata.figure}.png)"
-        )
+    for cell in tagged(overview, "finding"):
+        sentence, picture = cell.outputs
+        findings.append(relinked(sentence.data[_MARKDOWN], lambda link: f"notebooks/{link}"))
+        description = picture.data["text/plain"]
+        findings.append(f"![{description}](figures/00_{picture.metadata.figure}.png)")
     return before + "\n\n".join([START, *findings, END]) + after
