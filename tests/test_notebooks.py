@@ -131,14 +131,14 @@ def test_a_failing_claim_is_named(tmp_path):
     assert re.match(r"failed in cell \[3\].*no longer holds: It is big", failure)
 
 
-@pytest.mark.parametrize("code", ["1 / 0", "import os; os._exit(1)"])
-def test_a_failed_notebook_takes_the_place_of_an_earlier_runs_copy(tmp_path, code):
+@pytest.mark.parametrize(("code", "n_left"), [("1 / 0", 1), ("import os; os._exit(1)", 0)])
+def test_an_earlier_runs_copy_never_stands_for_a_failed_notebook(tmp_path, code, n_left):
     out = tmp_path / "out"
     write_ours(out, {out / "notebooks" / "50_trial.ipynb": "an earlier run"})
     write_source(tmp_path, code)
     assert list(executing.execute_all(plan(folder=tmp_path), out)) == ["50_trial.ipynb"]
-    written = nbformat.read(out / "notebooks" / "50_trial.ipynb", as_version=4)
-    assert written.cells[-1].source == code
+    left = [nbformat.read(path, as_version=4) for path in out.rglob("*.ipynb")]
+    assert [notebook.cells[-1].source for notebook in left] == [code] * n_left
 
 
 def test_a_users_notebook_is_never_overwritten(tmp_path):

@@ -71,7 +71,7 @@ def _side_by_side(executions: list[Execution], out: Path, cores: int) -> dict[st
 def execute(execution: Execution, out: Path) -> Path:
     """Write the executed notebook under `out/notebooks`, and its figures under `out/figures`.
 
-    A notebook that fails is written too, as far as it got.
+    A notebook in which a cell fails is written too, as far as it got.
     """
     target = execution.path_in(out)
     with tempfile.TemporaryDirectory() as scratch:
@@ -79,7 +79,7 @@ def execute(execution: Execution, out: Path) -> Path:
         try:
             notebook = _run_papermill(execution, draft)
         except NotebookFailed:
-            write_ours(out, {target: draft.read_bytes()})
+            _replace_with_failed(target, draft, out)
             raise
     editing.drop_run_metadata(notebook)
     if execution.is_per_set_copy:
@@ -90,6 +90,15 @@ def execute(execution: Execution, out: Path) -> Path:
     files[target] = as_bytes(nbformat.writes(notebook) + "\n")
     write_ours(out, files)
     return target
+
+
+def _replace_with_failed(target: Path, draft: Path, out: Path) -> None:
+    """An earlier run's copy must not stand for this one, even if a dead kernel left no draft."""
+    if draft.exists():
+        write_ours(out, {target: draft.read_bytes()})
+    else:
+        check_ours(out, [target])
+        target.unlink(missing_ok=True)
 
 
 def _run_papermill(execution: Execution, draft: Path) -> NotebookNode:

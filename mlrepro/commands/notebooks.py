@@ -110,7 +110,7 @@ def _planned(args: argparse.Namespace) -> list[Execution]:
 def _gathered(executions: list[Execution], out: Path) -> pd.DataFrame:
     """The executed notebooks' rows, with each `notebook` as a path under `out/notebooks`."""
     targets = {execution.path_in(out): execution.target for execution in executions}
-    rows = gather(*targets)
+    rows = gather(*filter(Path.exists, targets))  # a kernel that died leaves no file
     rows["notebook"] = [targets[Path(path)] for path in rows["notebook"]]
     return rows
 
