@@ -99,7 +99,7 @@ def test_a_legacy_encoding_is_guessed_aloud(write, encoding, names):
         write("toy.csv", f"{','.join(names)}\n2.5,0,1\n3,1,1\n".encode(encoding)), -2
     )
     assert data.feature_names + data.label_names == names
-    assert "--encoding" in data.notes[0]
+    assert "encoding=" in data.notes[0]
 
 
 @pytest.mark.parametrize("labels", [2, "2", "t_a,t_b", "t_*", ("t_b", "t_a")])

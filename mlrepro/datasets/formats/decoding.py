@@ -14,6 +14,7 @@ import webencodings
 
 from mlrepro.datasets import limits
 from mlrepro.datasets.words import quoted
+from mlrepro.text import option
 
 try:
     from chardetng_py import detect
@@ -22,24 +23,41 @@ except ImportError:  # it has no wheel for some of the Pythons and systems that 
 
 AS_FRAME = "read it with pandas, and pass the DataFrame or save that as CSV"
 AS_ARRAYS = "it holds NumPy arrays; load them with numpy.load, and pass Dataset.from_arrays(X, Y)"
+ZIP_START = b"PK\x03\x04"
+
+_GZIP_START = b"\x1f\x8b"
+_BZIP2_START = re.compile(rb"BZh\d")
+_BLOCK_BYTES = 2**20
+_FOLDER_OR_CLUTTER = re.compile(r"/$|__MACOSX|\.DS_Store")
+_CONTROL_CHARACTER = re.compile(r"[\x01-\x08]")
+_SEARCHED_CHARACTERS = 1000
+_MOST_CONTROL_SHARE = 0.02  # binary data has more
 
 
 def uncompressed_name(path: Path) -> Path:
-    return path.with_suffix("") if path.suffix.lower() in (".gz", ".bz2", ".zip") else path
+    if path.suffix.lower() in (".gz", ".bz2", ".zip"):
+        return path.with_suffix("")
+    return path
 
 
 def read_bytes(path: Path) -> bytes:
     """Return the content of a plain, zip, gzip or bzip2 file, told apart by their first bytes."""
     limits.check_bytes(path.stat().st_size)
     content = path.read_bytes()
-    if content.startswith(b"PK\x03\x04"):
+    if content.startswith(ZIP_START):
         content = _only_member(content)
-    if not re.match(rb"\x1f\x8b|BZh\d", content):
-        return content
+    if content.startswith(_GZIP_START):
+        return _decompressed(gzip.GzipFile(fileobj=io.BytesIO(content)))
+    if _BZIP2_START.match(content):
+        return _decompressed(bz2.BZ2File(io.BytesIO(content)))
+    return content
+
+
+def _decompressed(stream: io.BufferedIOBase) -> bytes:
     try:
-        with (bz2.open if content[:1] == b"B" else gzip.open)(io.BytesIO(content)) as stream:
+        with stream:
             # Measure first and keep nothing, so that a file past the limit costs no memory.
-            while stream.read(2**20):
+            while stream.read(_BLOCK_BYTES):
                 limits.check_bytes(stream.tell())
             stream.seek(0)
             return stream.read()
@@ -52,16 +70,18 @@ def _only_member(content: bytes) -> bytes:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             limits.check_bytes(sum(member.file_size for member in archive.infolist()))
-            names = [n for n in archive.namelist() if not re.search(r"/$|__MACOSX|\.DS_Store", n)]
+            names = [name for name in archive.namelist() if not _FOLDER_OR_CLUTTER.search(name)]
             if "[Content_Types].xml" in names:
                 return content
             if len(names) == 1:
-                return archive.open(names[0]).read(archive.getinfo(names[0]).file_size)
+                member = archive.getinfo(names[0])
+                return archive.open(member).read(member.file_size)
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
         raise ValueError("it is a zip archive, but cut off, damaged or encrypted") from error
     if all(name.endswith(".npy") for name in names):
         raise ValueError(AS_ARRAYS)
-    remedy = AS_FRAME if "mimetype" in names else "unpack it, and name the one with the table"
+    is_open_document = "mimetype" in names
+    remedy = AS_FRAME if is_open_document else "unpack it, and name the one with the table"
     raise ValueError(f"it is a zip archive of several files, {quoted(names)}; {remedy}")
 
 
@@ -70,27 +90,49 @@ def decode(content: bytes, encoding: str | None = None, legacy: str = "") -> tup
 
     ``legacy`` is the encoding of the training file, which holds unless this one is UTF.
     """
-    unreadable = ValueError(
-        f"it is not {encoding or ('readable' if detect else 'Unicode')} text; name its encoding "
-        f"with --encoding or, if it has another format, {AS_FRAME}"
-    )
     try:
         if encoding:
             text = content.decode(encoding)
+            used = encoding
         else:
-            content = content.removeprefix(codecs.BOM_UTF32_BE)  # browsers do not know this mark
-            guess = detect(content.replace(b"\0", b""), allow_utf8=True) if detect else "UTF-8"
-            if legacy and guess != "UTF-8":
-                guess = webencodings.Encoding("", codecs.lookup(legacy))
-            text, used = webencodings.decode(content, guess, errors="strict")
-            encoding = used.codec_info.name
-    except (LookupError, UnicodeError):
-        raise unreadable from None
-    text = text.replace("\x00", "").strip("\ufeff\x1a").replace("\r\n", "\n").replace("\r", "\n")
-    if len(re.findall(r"[\x01-\x08]", text[:1000])) > 1 + len(text[:1000]) / 50:
-        raise unreadable
+            text, used = _decode_by_guess(content, legacy)
+    except (LookupError, UnicodeError) as error:
+        raise _unreadable(encoding) from error
+    text = text.replace("\x00", "")
+    text = text.strip("\ufeff\x1a")  # a byte-order mark, and the end of a file under DOS
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if _is_binary(text):
+        raise _unreadable(encoding)
     limits.check_shape(rows=text.count("\n") - 1)
-    return text, "" if encoding.lower().startswith("utf") else encoding
+    if used.lower().startswith("utf"):
+        return text, ""
+    return text, used
+
+
+def _decode_by_guess(content: bytes, legacy: str) -> tuple[str, str]:
+    """Decode as a browser does. Return the text and the name of its encoding."""
+    content = content.removeprefix(codecs.BOM_UTF32_BE)  # browsers do not know this mark
+    guess = "UTF-8"
+    if detect:
+        guess = detect(content.replace(b"\0", b""), allow_utf8=True)
+    if legacy and guess != "UTF-8":
+        guess = webencodings.Encoding("", codecs.lookup(legacy))
+    text, used = webencodings.decode(content, guess, errors="strict")
+    return text, used.codec_info.name
+
+
+def _is_binary(text: str) -> bool:
+    start = text[:_SEARCHED_CHARACTERS]
+    return len(_CONTROL_CHARACTER.findall(start)) > 1 + _MOST_CONTROL_SHARE * len(start)
+
+
+def _unreadable(encoding: str | None) -> ValueError:
+    if not encoding:
+        encoding = "readable" if detect else "Unicode"
+    return ValueError(
+        f"it is not {encoding} text; name its encoding, as with {option('encoding', 'cp1252')}, "
+        f"or, if it has another format, {AS_FRAME}"
+    )
 
 
 def lines_of(text: str) -> Iterator[str]:
@@ -101,5 +143,6 @@ def lines_of(text: str) -> Iterator[str]:
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
     """Yield each line that is not blank, stripped, with its number."""
     for number, line in enumerate(lines_of(text), 1):
-        if stripped := line.strip():
+        stripped = line.strip()
+        if stripped:
             yield number, stripped

@@ -1,113 +1,148 @@
-"""Text tables with commas, semicolons, tabs, bars or spaces between columns, and Markdown's."""
+"""Text tables with commas, semicolons, tabs, bars or spaces between their columns."""
 
 import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import chain, islice, takewhile
+from itertools import chain, islice
 
 from mlrepro.datasets import limits
 from mlrepro.datasets.formats.decoding import lines_of
-from mlrepro.datasets.formats.header import Row, line_naming, table_from_rows
+from mlrepro.datasets.formats.header import table_from_rows
+from mlrepro.datasets.formats.markdown import is_markdown, read_markdown
+from mlrepro.datasets.formats.names_line import line_naming
+from mlrepro.datasets.formats.rows import Row
 from mlrepro.datasets.formats.table import Table
 from mlrepro.datasets.options import UNKNOWN, Layout, ReadOptions
+from mlrepro.text import option
 
 _SEPARATORS = "\t;|,"  # on a tie the first wins: commas also turn up in numbers and in tags
 _SPELT_OUT = {"tab": "\t", "\\t": "\t", "space": " "}
 _NO_SEPARATOR = "\x1f"  # for a single column, whose cells may hold any of the others
 _END = "\x00"  # no decoded text has it; if a quote is left open, it does not come out as a row
-_MARKDOWN_RULE = re.compile(r"^ *\|? *:?-+:? *(\| *:?-+:? *)+\|? *$", re.MULTILINE)
+_HINT_FOR_EXCEL = re.compile(r'"?sep=(.)"?.*', re.IGNORECASE)
+_QUOTED_FROM_START = re.compile(r'^"(?:[^"]++|"")*+"(?P<rest>.?)', re.MULTILINE)
+_MEASURED_LINES = 5
+_COMPARED_ROWS = 60
 
 
 def read_delimited(text: str, options: ReadOptions, expected: Layout = UNKNOWN) -> Table:
-    for line in islice(lines_of(text), 5):
-        limits.check_shape(features=1 + max(map(line.count, _SEPARATORS + " ")))
-    if (rule := _MARKDOWN_RULE.search(text, 0, 20_000)) and _is_markdown(
-        text[: rule.start()], rule[0]
-    ):
-        return _read_markdown(text, options, expected)
+    _check_width(text)
+    if is_markdown(text):
+        return read_markdown(text, options, expected)
+
     separator = options.separator
-    if hint := re.match(r'"?sep=(.)"?.*', text, re.IGNORECASE):  # a first line meant for Excel
-        separator, text = separator or hint[1], text[hint.end() :]
-    separator = separator or _find_separator(text, expected)
-    separator = _SPELT_OUT.get(separator, separator)
-    if len(separator) != 1 or separator in '"\r\n':
-        raise ValueError(f"--separator must be one character, tab or space, not {separator!r}")
+    hint = _HINT_FOR_EXCEL.match(text)
+    if hint:
+        separator = separator or hint[1]
+        text = text[hint.end() :]
+    separator = _as_character(separator or _find_separator(text, expected))
     limits.check_dense(text.count(separator), 1, "its cells")
-    *rows, (number, last) = _rows(text, separator)
+
+    rows = list(_rows(text, separator))
+    number, last = rows.pop()
     if last != [_END]:
         raise ValueError(f"line {number} opens a quote that is never closed, or it is cut off")
-    # Many programs write tabs with no quoting, so a text that starts with a quote swallows rows.
-    for number, cells in rows if separator == "\t" and '"' in text else []:
-        if any("\t" in cell and "\n" in cell for cell in cells):
-            raise ValueError(f"line {number} opens a quote that runs on into the rows below")
+    if separator == "\t" and '"' in text:
+        _refuse_swallowed_rows(rows)
     if separator == _NO_SEPARATOR:
         _refuse_stray_quotes(text)
+
     table = table_from_rows(rows, options, expected)
     table.separator = expected.separator if separator == _NO_SEPARATOR else separator
     return table
 
 
-def _is_markdown(above: str, rule: str) -> bool:
-    """Not so if the rule lies in a quoted text, or is a row of missing values."""
-    return "--" in rule and "|" in above.rstrip().rpartition("\n")[2] and above.count('"') % 2 == 0
+def _check_width(text: str) -> None:
+    for line in islice(lines_of(text), _MEASURED_LINES):
+        gaps = max(map(line.count, _SEPARATORS + " "))
+        limits.check_shape(features=gaps + 1)
 
 
-def _read_markdown(text: str, options: ReadOptions, expected: Layout) -> Table:
-    lines = text.split("\n")
-    rule, *others = (
-        k for k, line in enumerate(lines) if _MARKDOWN_RULE.match(line) and "--" in line
-    )
-    if others:
-        raise ValueError(f"it has a second table, from line {others[0]}; give each a file")
-    below = takewhile(lambda row: "|" in row[1], enumerate(lines[rule + 1 :], rule + 2))
-    rows = [
-        (n, [cell.strip().replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", inner)])
-        for n, line in [(rule, lines[rule - 1]), *below]
-        if (inner := line.strip().removeprefix("|").removesuffix("|")).strip("| ")
-    ]
-    return table_from_rows(rows, replace(options, header=rule), expected)
+def _as_character(separator: str) -> str:
+    separator = _SPELT_OUT.get(separator, separator)
+    if len(separator) != 1 or separator in '"\r\n':
+        raise ValueError(
+            f"{option('separator')} must be one character, tab or space, not {separator!r}"
+        )
+    return separator
+
+
+def _refuse_swallowed_rows(rows: list[Row]) -> None:
+    """Many programs write tabs with no quoting, so a text that starts with a quote runs on."""
+    for number, cells in rows:
+        if any("\t" in cell and "\n" in cell for cell in cells):
+            raise _runs_on(number)
 
 
 def _refuse_stray_quotes(text: str) -> None:
     """In a single column, a quote that closes within a later line has swallowed the rows above."""
-    for opened in re.finditer(r'^"(?:[^"]++|"")*+"(.?)', text, re.MULTILINE):
-        if opened[1] and "\n" in opened[0]:
-            number = text.count("\n", 0, opened.start()) + 1
-            raise ValueError(f"line {number} opens a quote that runs on into the rows below")
+    for cell in _QUOTED_FROM_START.finditer(text):
+        if cell["rest"] and "\n" in cell[0]:
+            raise _runs_on(text.count("\n", 0, cell.start()) + 1)
+
+
+def _runs_on(line: int) -> ValueError:
+    return ValueError(f"line {line} opens a quote that runs on into the rows below")
 
 
 def _rows(text: str, separator: str) -> Iterator[Row]:
-    is_single = separator == _NO_SEPARATOR  # then a blank line between rows is an empty cell
-    lines = lines_of(text.rstrip() if is_single else text)
-    if separator == " ":  # numpy.savetxt puts "# " before the names
-        lines = (line.removeprefix("# ").replace("\t", " ").strip() + "\n" for line in lines)
+    """Yield each row, and then `_END`. A blank line is a row only in a single column."""
+    is_single_column = separator == _NO_SEPARATOR
+    if is_single_column:
+        text = text.rstrip()
+    lines = lines_of(text)
+    if separator == " ":
+        lines = map(_with_plain_spaces, lines)
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_BYTES))
     reader = csv.reader(chain(lines, [_END]), delimiter=separator, skipinitialspace=True)
     number = 1
     for row in reader:
-        if any(cells := [cell.strip() for cell in row]) or (is_single and number > 1):
-            yield number, cells or [""]
+        cells = [cell.strip() for cell in row] or [""]
+        if cells != [""] or is_single_column:
+            yield number, cells
         number = reader.line_num + 1
+
+
+def _with_plain_spaces(line: str) -> str:
+    line = line.removeprefix("# ")  # numpy.savetxt puts this before the names
+    return line.replace("\t", " ").strip() + "\n"
+
+
+def _first_rows(text: str, separator: str, count: int) -> list[Row]:
+    filled = (row for row in _rows(text, separator) if any(row[1]))
+    return list(islice(filled, count))
 
 
 def _find_separator(text: str, expected: Layout) -> str:
     """Choose what cuts the most of the first lines into one same number of cells."""
-    if len(expected.names) == 1 and line_naming(
-        expected.names, islice(_rows(text, _NO_SEPARATOR), 1)
-    ):
-        return _NO_SEPARATOR
-    for separator in expected.separator + _SEPARATORS if expected.names else "":
-        if line_naming(expected.names, islice(_rows(text, separator), 1)):
+    if expected.names:
+        separator = _separator_like_training(text, expected)
+        if separator:
             return separator
+    agreeing = {separator: _count_agreeing_rows(text, separator) for separator in _SEPARATORS}
+    best = max(agreeing, key=agreeing.__getitem__)
+    # Spaces also part the words of a text, so they must win by far.
+    if _count_agreeing_rows(text, " ") > 2 * agreeing[best] + 1:
+        return " "
+    return best
 
-    def agreeing_rows(separator: str) -> int:
-        widths = Counter(len(cells) for _, cells in islice(_rows(text, separator), 60))
-        return max((count for width, count in widths.items() if width > 1), default=0)
 
+def _separator_like_training(text: str, expected: Layout) -> str | None:
+    """The separator with which the first line has the training file's names, if there is one."""
+    candidates = expected.separator + _SEPARATORS
+    if len(expected.names) == 1:
+        candidates = _NO_SEPARATOR + candidates
+    for separator in candidates:
+        if line_naming(expected.names, _first_rows(text, separator, 1)):
+            return separator
     if list(expected.names) == ["column1"] and expected.separator:  # texts with no header
         widths = {len(cells) for _, cells in _rows(text, expected.separator)}
         return expected.separator if len(widths) == 1 else _NO_SEPARATOR
-    best = max(_SEPARATORS, key=agreeing_rows)
-    return " " if agreeing_rows(" ") > 2 * agreeing_rows(best) + 1 else best
+    return None
+
+
+def _count_agreeing_rows(text: str, separator: str) -> int:
+    widths = Counter(len(cells) for _, cells in _first_rows(text, separator, _COMPARED_ROWS))
+    del widths[1]
+    return max(widths.values(), default=0)
