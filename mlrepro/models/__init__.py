@@ -1,8 +1,6 @@
 """The estimators. They read no files and draw no plots."""
 
-import sys
-
-from mlrepro.models import baselines
+from mlrepro import _moved
 from mlrepro.models.answers import label_scores
 from mlrepro.models.baselines import SVM, Forest, Prior, Ridge
 from mlrepro.models.blend import Blend
@@ -13,14 +11,10 @@ from mlrepro.models.llsfdl import LLSFDL
 from mlrepro.models.mlbtc import MLBTC
 from mlrepro.models.mlknn import MLkNN
 from mlrepro.models.mlsf import MLSF
-from mlrepro.models.parts import mlp, neighbours, svm
 from mlrepro.models.penalties import L1
 from mlrepro.models.scaling import Scaler
 from mlrepro.models.thresholds import Thresholded
 from mlrepro.models.transformations import Transformation
 from mlrepro.models.weighting import FeatureWeighting
 
-# Models that were saved with earlier versions name these by their places then.
-vars(baselines)["Transformation"] = Transformation
-for _part in (mlp, neighbours, svm):
-    sys.modules[_part.__name__.replace(".parts", "")] = _part
+_moved.register_old_places()

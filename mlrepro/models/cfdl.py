@@ -177,8 +177,9 @@ class CFDL(DecisionClassifier):
         given = self.label_names_ if names is None else names
         return names_or_numbers(given, len(self.classes_), "y")
 
-
-CFDL.twin_correlation = 1  # for models that were saved before version 0.3.0, which lack it
+    def __setstate__(self, state: dict[str, object]) -> None:
+        # Before version 0.3.0 there was no rule on twins.
+        super().__setstate__({"twin_correlation": 1, **state})
 
 
 def _solve_for_labels(Wx: np.ndarray, Wy: np.ndarray) -> np.ndarray:

@@ -235,5 +235,6 @@ class Thresholded(MultiLabelClassifier):
         scores = self._label_scores(X)
         return labels_from(scores, self.threshold_, self.label_frequencies_, self.at_least_one)
 
-
-Thresholded.copies_together = False  # for models that were saved before version 0.3.0
+    def __setstate__(self, state: dict[str, object]) -> None:
+        # Before version 0.3.0 the inner folds took no notice of copies.
+        super().__setstate__({"copies_together": False, **state})

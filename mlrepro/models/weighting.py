@@ -32,8 +32,6 @@ class FeatureWeighting(TransformerMixin, SparseEstimator):
     the column's inverse document frequency). Either way, a row's length is about 1.
     """
 
-    offset_ = np.zeros(1)  # as in models that were saved before version 0.3.0
-
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn each column's quantiles or its weight."""
         X = validate_data(self, X, accept_sparse="csr", dtype=np.float64)
@@ -57,3 +55,8 @@ class FeatureWeighting(TransformerMixin, SparseEstimator):
         X = tidy(shifted(sparse.csr_array(X), self.offset_))
         X.data = np.sign(X.data) * np.sqrt(abs(X.data) * self.weights_[X.indices])
         return normalize(X)
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        if state.get("is_sparse_"):  # before version 0.3.0, no column was shifted
+            state = {"offset_": np.zeros(1), **state}
+        super().__setstate__(state)
