@@ -111,7 +111,8 @@ def test_tags_that_resemble_something_else(save, cells, names):
     [
         ("['a', 'b'", "unbalanced"),
         ("('a', 'b", "unbalanced"),
-        ("rock (hard, soft)", "unbalanced"),
+        ("rock (hard, soft", "unbalanced"),
+        ("[a, b], [c]", "a list where a tag should be"),
         ("'a, b', c", "unbalanced"),
         ('"a, b', "unbalanced"),
         ("<a><b", "unbalanced"),
@@ -153,7 +154,7 @@ def test_a_named_separator_allows_a_lone_bracket(save):
     data = read_dataset(save([":);:(", '12" single;7" single']), "t", tag_separator=";")
     assert data.label_names == ['12" single', '7" single', ":(", ":)"]
     with pytest.raises(ValueError, match="unbalanced"):
-        read_dataset(save(["rock (hard; soft)"]), "t", tag_separator=";")
+        read_dataset(save(["sad :(; glad :)"]), "t", tag_separator=";")
 
 
 def test_test_rows_cannot_switch_to_lists_of_0_and_1(save):
