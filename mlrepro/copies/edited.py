@@ -53,7 +53,7 @@ def edited_groups(
     widest = np.zeros(rows)
     np.maximum.at(widest, groups[first[is_link]], changed[is_link])
     nearest_outside = np.full(rows, np.inf)
-    leaves = groups[first] != groups[second]
+    leaves = (groups[first] != groups[second]) & (shared >= FEWEST_SHARED)
     for end in (first, second):
         np.minimum.at(nearest_outside, groups[end[leaves]], changed[leaves])
     is_link &= (nearest_outside > GAP * widest)[groups[first]]

@@ -30,7 +30,7 @@ def related_rows(data: Dataset) -> RelatedRows:
         copies = copies_among(data.X[:, plain], texts=data.texts.T.tolist())
 
     groups = copies
-    notes = []
+    notes: list[str] = []
     if data.groups is not None:
         groups, notes = _with_named(copies, pd.factorize(data.groups)[0], data.group_column)
     kept = _followers(copies * len(groups) + groups)  # copies that also share their final group
