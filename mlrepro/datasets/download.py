@@ -26,8 +26,12 @@ RETRY = Retry(
     raise_on_status=False,
 )
 
-# When a connection to each host last timed out. It is not tried for a minute, so that a machine
-# behind a firewall waits for one timeout and not for one per file.
+_BLOCK_BYTES = 2**16
+_READABLE_BY_ALL = 0o644
+# A host that timed out is not tried for this long, so that a machine behind a firewall waits for
+# one timeout and not for one per file.
+_REST_SECONDS = 60
+# When a connection to each host last timed out.
 _timed_out: dict[str, float] = {}
 
 
@@ -36,13 +40,15 @@ class DatasetUnavailable(OSError):
 
 
 def cache_folder() -> Path:
+    """Where downloads are kept: in ``MLREPRO_CACHE``, or in the system's folder for caches."""
     return Path(os.environ.get("MLREPRO_CACHE") or pooch.os_cache("mlrepro")).expanduser()
 
 
 def find_local(file: str, sha256: str) -> Path | None:
     """Return the file if it is on this machine. A damaged copy in the cache counts as absent."""
     folder = os.environ.get("MLREPRO_DATA")
-    if folder and (supplied := Path(folder).expanduser() / file).is_file():
+    supplied = Path(folder or "", file).expanduser()
+    if folder and supplied.is_file():
         if _sha256(supplied) != sha256:
             raise DatasetUnavailable(f"{file} in MLREPRO_DATA does not have the expected SHA-256")
         return supplied
@@ -59,13 +65,16 @@ def download(file: str, sha256: str, url: str) -> Path:
     if os.environ.get("MLREPRO_OFFLINE", "0") not in ("", "0"):
         raise DatasetUnavailable("MLREPRO_OFFLINE forbids downloads")
     host = url.split("/")[2]
-    if time.monotonic() < _timed_out.get(host, -math.inf) + 60:
+    if time.monotonic() < _timed_out.get(host, -math.inf) + _REST_SECONDS:
         raise DatasetUnavailable(f"{host} could not be reached less than a minute ago")
     pooch.get_logger().setLevel("WARNING")
     try:
-        path = Path(pooch.retrieve(url, f"sha256:{sha256}", file, cache_folder(), None, _fetch))
+        saved = pooch.retrieve(
+            url, known_hash=f"sha256:{sha256}", fname=file, path=cache_folder(), downloader=_fetch
+        )
+        path = Path(saved)
         with suppress(PermissionError):  # pooch leaves it to its owner, but a class may share it
-            path.chmod(0o644)
+            path.chmod(_READABLE_BY_ALL)
         return path
     except (OSError, ValueError) as error:
         if isinstance(error, requests.ConnectTimeout):
@@ -74,6 +83,7 @@ def download(file: str, sha256: str, url: str) -> Path:
 
 
 def _cause(error: OSError | ValueError, host: str, file: str) -> str:
+    """Why a download failed. The errors of requests are kinds of `OSError`, and so come first."""
     if isinstance(error, requests.exceptions.SSLError):
         remedy = "behind a proxy, set REQUESTS_CA_BUNDLE to the file of its certificate"
         return f"the certificate of {host} could not be verified ({remedy})"
@@ -99,8 +109,9 @@ def _fetch(url: str, draft: str, _: object) -> None:
         response = session.get(url, stream=True, timeout=TIMEOUT_SECONDS)
         response.raise_for_status()
         size = int(response.headers.get("Content-Length", 0)) or None
-        with tqdm.wrapattr(file, "write", size, desc=url.rpartition("/")[2]) as watched:
-            for chunk in response.iter_content(2**16):
+        name = url.rpartition("/")[2]
+        with tqdm.wrapattr(file, "write", total=size, desc=name) as watched:
+            for chunk in response.iter_content(_BLOCK_BYTES):
                 watched.write(chunk)
 
 

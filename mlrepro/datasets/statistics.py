@@ -37,8 +37,11 @@ def _imbalance(Y: np.ndarray) -> dict[str, float]:
     counts = Y.sum(axis=0)
     if not counts.any():
         return {"mean_ir": float("nan"), "scumble": 0.0}
-    ratio = counts.max() / counts[counts > 0]
-    labelled = sparse.csr_array(Y)[Y.any(axis=1)][:, counts > 0]
-    size = labelled.sum(axis=1)
-    per_row = 1 - np.exp(labelled @ np.log(ratio) / size) / (labelled @ ratio / size)
-    return {"mean_ir": float(ratio.mean()), "scumble": float(per_row.clip(0).sum() / len(Y))}
+    is_used = counts > 0
+    ratios = counts.max() / counts[is_used]
+    labelled = sparse.csr_array(Y)[Y.any(axis=1)][:, is_used]
+    sizes = labelled.sum(axis=1)
+    geometric_means = np.exp(labelled @ np.log(ratios) / sizes)
+    arithmetic_means = labelled @ ratios / sizes
+    scumbles = (1 - geometric_means / arithmetic_means).clip(0)  # rounding can go below 0
+    return {"mean_ir": float(ratios.mean()), "scumble": float(scumbles.sum() / len(Y))}

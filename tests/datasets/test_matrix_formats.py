@@ -126,7 +126,7 @@ FAULTS = [
     ("toy.txt", LIBSVM + "0 1:1 1:2", "line 6 .*each index once"),
     ("toy.txt", LIBSVM + "0.5 1:1", "line 6 .*whole numbers"),
     ("toy.txt", "0 1:1\n1 2:1\n2 1:3\n" * 10, "multi-class"),
-    ("toy.txt", EXTREME.removesuffix("0,1 2:1\n"), "declares 5 rows but 4 follow"),
+    ("toy.txt", EXTREME.removesuffix("0,1 2:1\n"), "declares 5 rows but it has 4"),
     ("toy.txt", EXTREME.replace("2:1", "9:1"), "feature 9 but its first line declares 3"),
     ("toy.pkl", b"anything", "files are not read"),
 ]

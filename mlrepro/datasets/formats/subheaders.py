@@ -112,7 +112,7 @@ class _Cell:
     @property
     def is_answer(self) -> bool:
         """Whether it is a yes or no above others, or half of its tags recur below it."""
-        if _is_truth(self.text) and any(map(_is_truth, self.below)):
+        if _is_truth(self.text) and any(map(_is_truth, filter(str.isalpha, self.below))):
             return True
         if self.is_lone_question:
             return False  # it may list the choices
