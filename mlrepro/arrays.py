@@ -4,14 +4,21 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 
+from mlrepro.text import counted
+
 Matrix: TypeAlias = np.ndarray | sparse.csr_array
+#: What a user may pass as a matrix: also nested lists, a DataFrame, or any sparse format.
+MatrixLike: TypeAlias = ArrayLike | sparse.sparray | sparse.spmatrix
 
 
-def dense(X: Matrix) -> np.ndarray:
+def dense(X: MatrixLike) -> np.ndarray:
     """`X` as a NumPy array."""
-    return X.toarray() if sparse.issparse(X) else np.asarray(X)
+    if isinstance(X, sparse.sparray | sparse.spmatrix):
+        return X.toarray()
+    return np.asarray(X)
 
 
 def stacked(matrices: Sequence[Matrix]) -> Matrix:
@@ -28,7 +35,8 @@ def tidy(X: Matrix) -> Matrix:
     X = sparse.csr_array(X, dtype=np.float64, copy=True)
     X.sum_duplicates()
     X.eliminate_zeros()
-    X.indices, X.indptr = X.indices.astype(np.int32), X.indptr.astype(np.int32)
+    X.indices = X.indices.astype(np.int32)
+    X.indptr = X.indptr.astype(np.int32)
     return X
 
 
@@ -37,5 +45,5 @@ def names_or_numbers(names: Sequence[str] | None, count: int, prefix: str) -> li
     if names is None:
         return [f"{prefix}{index}" for index in range(count)]
     if len(names) != count:
-        raise ValueError(f"Expected {count} names, but got {len(names)}.")
+        raise ValueError(f"Expected {counted(count, 'name')}, but got {len(names)}.")
     return [str(name) for name in names]

@@ -1,13 +1,11 @@
 """The one place that decides what counts as a label matrix."""
 
-from typing import Any
-
 import numpy as np
 
-from mlrepro.arrays import dense
+from mlrepro.arrays import MatrixLike, dense
 
 
-def as_label_matrix(Y: Any, name: str = "Y") -> np.ndarray:
+def as_label_matrix(Y: MatrixLike, name: str = "Y") -> np.ndarray:
     """Return `Y` as a new dense n×q array of 0 and 1.
 
     Takes 0/1, −1/+1 and booleans, as an array, a sparse matrix or a DataFrame. A vector is one

@@ -5,16 +5,17 @@ Every set-based metric is a function of `Counts`, so stored counts are enough to
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.stats import rankdata
 
-from mlrepro.arrays import dense
+from mlrepro.arrays import MatrixLike, dense
 from mlrepro.labels import as_label_matrix
 
 
-def ratio(numerator: Any, denominator: Any, zero_division: float = 0) -> np.ndarray:
+def ratio(numerator: ArrayLike, denominator: ArrayLike, zero_division: float = 0) -> np.ndarray:
     """Divide elementwise, with `zero_division` as the value of 0/0."""
     out = np.full(np.shape(denominator), float(zero_division))
     return np.divide(numerator, denominator, out=out, where=np.asarray(denominator) != 0)
@@ -89,7 +90,7 @@ class Counts:
         return Confusion(tp, fp, fn, self.by_row.shape[1] - tp - fp - fn)
 
 
-def count(Y_true: Any, Y_pred: Any) -> Counts:
+def count(Y_true: MatrixLike, Y_pred: MatrixLike) -> Counts:
     """Count the hits and misses of a prediction."""
     true = as_label_matrix(Y_true, "Y_true") == 1
     predicted = as_label_matrix(Y_pred, "Y_pred") == 1
@@ -108,7 +109,7 @@ class Metric(NamedTuple):
 
     title: str
     about: str
-    formula: Callable[[Counts, float], Any] | None = None
+    formula: Callable[[Counts, float], float | np.ndarray] | None = None
     lower_is_better: bool = False
 
 
@@ -223,6 +224,7 @@ METRIC_TITLES = {key: metric.title for key, metric in METRICS.items()}
 
 
 def check_metric(key: str, known: Collection[str] = METRICS) -> None:
+    """Refuse a key that is not among the `known` metrics."""
     if key not in known:
         raise ValueError(f"There is no metric {key!r}; choose from {', '.join(known)}.")
 
@@ -231,19 +233,27 @@ def score_counts(counts: Counts, zero_division: float = 0) -> dict[str, float]:
     """Every metric of `SET_METRICS`, from counts."""
     if zero_division not in (0, 1):
         raise ValueError(f"zero_division must be 0 or 1, not {zero_division!r}.")
-    return {key: float(np.mean(of(counts, zero_division))) for key, of in _FORMULAS.items()}
+    return {key: _score(counts, key, zero_division) for key in SET_METRICS}
+
+
+def _score(counts: Counts, metric: str, zero_division: float = 0) -> float:
+    return float(np.mean(_FORMULAS[metric](counts, zero_division)))
 
 
 def resampled_scores(counts: Counts, metric: str, draws: int = 2000, seed: int = 0) -> np.ndarray:
     """One of `ROW_METRICS` on bootstrap samples of the rows. One seed draws the same rows."""
     if metric not in ROW_METRICS:
         raise ValueError(f"{metric} cannot be computed from the counts of the rows.")
-    n, rng = counts.by_row.shape[1], np.random.default_rng(seed)
-    samples = (counts.by_row[:, rng.integers(n, size=n)] for _ in range(draws))
-    return np.array([np.mean(_FORMULAS[metric](Counts(s, counts.by_label), 0)) for s in samples])
+    n = counts.by_row.shape[1]
+    rng = np.random.default_rng(seed)
+    scores = np.empty(draws)
+    for draw in range(draws):
+        sample = Counts(counts.by_row[:, rng.integers(n, size=n)], counts.by_label)
+        scores[draw] = _score(sample, metric)
+    return scores
 
 
-def score_all(Y_true: Any, Y_pred: Any, zero_division: float = 0) -> dict[str, float]:
+def score_all(Y_true: MatrixLike, Y_pred: MatrixLike, zero_division: float = 0) -> dict[str, float]:
     """Every set-based metric of a prediction, by name.
 
     0/0 scores `zero_division`: 0 as in the blog and the LLSF code, or 1 as in scikit-learn's other
@@ -253,7 +263,9 @@ def score_all(Y_true: Any, Y_pred: Any, zero_division: float = 0) -> dict[str, f
     return score_counts(count(Y_true, Y_pred), zero_division)
 
 
-def score_ranking(Y_true: Any, scores: Any, skip_empty_rows: bool = True) -> dict[str, float]:
+def score_ranking(
+    Y_true: MatrixLike, scores: MatrixLike, skip_empty_rows: bool = True
+) -> dict[str, float]:
     """Every metric of `RANKING_METRICS`, from real-valued scores.
 
     Tied labels share their worst rank, as in scikit-learn, and one-error takes the first of them.
@@ -267,25 +279,42 @@ def score_ranking(Y_true: Any, scores: Any, skip_empty_rows: bool = True) -> dic
     """
     true = as_label_matrix(Y_true, "Y_true") == 1
     scores = dense(scores).astype(float)
-    scores = scores[:, None] if scores.ndim == 1 else scores
+    if scores.ndim == 1:
+        scores = scores[:, None]
     if scores.shape != true.shape:
         raise ValueError(f"Y_true has shape {true.shape}, but the scores have {scores.shape}.")
     if not np.isfinite(scores).all():
         raise ValueError("The scores contain NaN or infinity.")
+    parts = _ranking_of_each_row(true, scores)
+    if skip_empty_rows:
+        has_a_label = true.any(axis=1)
+        parts = {key: values[has_a_label] for key, values in parts.items()}
+    parts["macro_auc"] = _auc_of_each_label(true, scores)
+    return {key: float(values.mean()) if len(values) else np.nan for key, values in parts.items()}
+
+
+def _ranking_of_each_row(true: np.ndarray, scores: np.ndarray) -> dict[str, np.ndarray]:
+    """The metrics that rank a row's labels, before their mean is taken."""
+    n, q = true.shape
     rank = rankdata(-scores, method="max", axis=1)
     rank_among_true = rankdata(np.where(true, -scores, np.inf), method="max", axis=1)
     n_true = true.sum(axis=1)
     swapped_pairs = ((rank - rank_among_true) * true).sum(axis=1)
-    per_row = {
-        "one_error": ~true[np.arange(len(true)), scores.argmax(axis=1)],
-        "coverage": ((rank - 1) * true).max(axis=1),
-        "ranking_loss": ratio(swapped_pairs, n_true * (true.shape[1] - n_true)),
-        "average_precision": ratio((rank_among_true / rank * true).sum(axis=1), n_true, 1),
+    coverage = ((rank - 1) * true).max(axis=1)
+    precisions = (rank_among_true / rank * true).sum(axis=1)
+    return {
+        "one_error": ~true[np.arange(n), scores.argmax(axis=1)],
+        "coverage": coverage,
+        "ranking_loss": ratio(swapped_pairs, n_true * (q - n_true)),
+        "average_precision": ratio(precisions, n_true, zero_division=1),
+        "normalised_coverage": coverage / q,
     }
-    per_row["normalised_coverage"] = per_row["coverage"] / true.shape[1]
-    parts = {key: of_rows[(n_true > 0) | (not skip_empty_rows)] for key, of_rows in per_row.items()}
 
-    positives, negatives = true.sum(axis=0), (~true).sum(axis=0)
-    pairs_won = (rankdata(scores, axis=0) * true).sum(axis=0) - positives * (positives + 1) / 2
-    parts["macro_auc"] = ratio(pairs_won, positives * negatives)[positives * negatives > 0]
-    return {key: float(part.mean()) if len(part) else np.nan for key, part in parts.items()}
+
+def _auc_of_each_label(true: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """By Mann and Whitney's rank sum, for the labels that some rows have and some lack."""
+    positives = true.sum(axis=0)
+    pairs = positives * (~true).sum(axis=0)
+    rank_sum = (rankdata(scores, axis=0) * true).sum(axis=0)
+    pairs_won = rank_sum - positives * (positives + 1) / 2
+    return ratio(pairs_won, pairs)[pairs > 0]

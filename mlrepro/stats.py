@@ -11,7 +11,10 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+#: The random draws of a permutation test, or of a bootstrap.
 SHUFFLES = 10_000
+#: On fewer sets, Wilcoxon's test cannot reach 5%, and no pair gets a verdict.
+FEWEST_SETS_FOR_A_VERDICT = 6
 #: With fewer degrees of freedom than this, the F distribution misleads.
 ENOUGH_FOR_F = 100
 
@@ -24,9 +27,12 @@ class Friedman(NamedTuple):
 
 
 def _complete(scores: pd.DataFrame) -> pd.DataFrame:
+    """The scores as numbers, checked to have no gap."""
     if scores.shape[0] < 1 or scores.shape[1] < 2:
         raise ValueError("A comparison needs at least one data set and two methods.")
-    for row, column in np.argwhere(scores.isna().to_numpy())[:1]:
+    missing = np.argwhere(scores.isna().to_numpy())
+    if len(missing):
+        row, column = missing[0]
         raise ValueError(
             f"The score of {scores.columns[column]} on {scores.index[row]} is missing."
         )
@@ -51,7 +57,9 @@ def friedman(scores: pd.DataFrame) -> Friedman:
     n, k = scores.shape
     deviations = ranks(scores).to_numpy() - (k + 1) / 2
     spread = np.sum(deviations**2)
-    statistic = (k - 1) * n**2 * np.sum(deviations.mean(axis=0) ** 2) / spread if spread else 0.0
+    if spread == 0:  # every set ties all methods
+        return Friedman(statistic=0.0, p_value=1.0)
+    statistic = (k - 1) * n**2 * np.sum(deviations.mean(axis=0) ** 2) / spread
     return Friedman(float(statistic), float(stats.chi2.sf(statistic, k - 1)))
 
 
@@ -61,24 +69,35 @@ def iman_davenport(scores: pd.DataFrame) -> Friedman:
     F's usual p-value misleads on a small table. There, it comes from shuffling each set's ranks:
     in every way if there are at most 10,000, and else in as many random ways.
     """
-    (n, k), chi_squared = scores.shape, friedman(scores).statistic
+    n, k = scores.shape
+    chi_squared = friedman(scores).statistic
     if n < 2:
         raise ValueError("Iman and Davenport's test needs at least two data sets.")
     disagreement = round(n * (k - 1) - chi_squared, 9)
     statistic = (n - 1) * chi_squared / disagreement if disagreement else math.inf
     if n * (k - 1) >= ENOUGH_FOR_F and disagreement:
         return Friedman(statistic, float(stats.f.sf(statistic, k - 1, (k - 1) * (n - 1))))
-    first, *others = ranks(scores).to_numpy()
+    return Friedman(statistic, _p_value_by_shuffling(ranks(scores).to_numpy()))
+
+
+def _p_value_by_shuffling(ranked: np.ndarray) -> float:
+    """The share of shuffles that spread the methods' rank sums as widely as the true ranks do.
+
+    The true ranks are the first of the shuffles.
+    """
+    n, k = ranked.shape
+    first, *others = ranked
     if math.factorial(k) ** (n - 1) <= SHUFFLES:  # one set's order may stay as it is
         shuffled = np.array(list(product(*map(permutations, others))))
     else:
         shuffled = np.random.default_rng(0).permuted(np.tile(others, (SHUFFLES, 1, 1)), axis=2)
         shuffled[0] = others
     spread = np.sum((first + shuffled.sum(axis=1)) ** 2, axis=1)
-    return Friedman(statistic, float(np.mean(spread >= spread[0])))
+    return float(np.mean(spread >= spread[0]))
 
 
 def _rank_unit(n_methods: int, n_datasets: int) -> float:
+    """The standard error of one mean rank, in the form that the studentised range takes."""
     return float(np.sqrt(n_methods * (n_methods + 1) / (12 * n_datasets)))
 
 
@@ -96,15 +115,18 @@ def difference_from_control(n_methods: int, n_datasets: int) -> float:
 
 def nemenyi(scores: pd.DataFrame) -> pd.DataFrame:
     """Nemenyi's p-value for each pair of methods."""
-    (n, k), mean = scores.shape, ranks(scores).mean().to_numpy()
+    n, k = scores.shape
+    mean = ranks(scores).mean().to_numpy()
     gaps = np.abs(mean[:, None] - mean) / _rank_unit(k, n)
-    return pd.DataFrame(stats.studentized_range.sf(gaps, k, np.inf), scores.columns, scores.columns)
+    p_values = stats.studentized_range.sf(gaps, k, np.inf)
+    return pd.DataFrame(p_values, index=scores.columns, columns=scores.columns)
 
 
 def bonferroni_dunn(scores: pd.DataFrame, control: str) -> pd.Series:
     """The p-value of each other method's mean rank against the control's, times their number."""
     _check_control(scores, control)
-    (n, k), mean = scores.shape, ranks(scores).mean()
+    n, k = scores.shape
+    mean = ranks(scores).mean()
     z = (mean.drop(control) - mean[control]).abs() / (np.sqrt(2) * _rank_unit(k, n))
     return pd.Series(2 * stats.norm.sf(z) * (k - 1), z.index).clip(upper=1)
 
@@ -122,26 +144,32 @@ def indistinct_groups(mean_rank: pd.Series, difference: float) -> list[list[str]
     for start, rank in enumerate(ordered):
         rest = ordered.iloc[start:]
         group = list(rest.index[rest - rank < difference])
-        if len(group) > 1 and not (groups and group[-1] in groups[-1]):
+        if len(group) < 2:
+            continue
+        reaches_further = not groups or group[-1] not in groups[-1]
+        if reaches_further:
             groups.append(group)
     return groups
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
     """Holm's step-down adjustment of a family of p-values."""
-    order, adjusted = np.argsort(p_values), np.empty(len(p_values))
-    adjusted[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1))
+    still_in_play = np.arange(len(p_values), 0, -1)
+    adjusted = np.empty(len(p_values))
+    adjusted[np.argsort(p_values)] = np.maximum.accumulate(np.sort(p_values) * still_in_play)
     return np.minimum(adjusted, 1)
 
 
 def wilcoxon_holm(scores: pd.DataFrame, control: str | None = None) -> pd.DataFrame:
     """Wilcoxon's signed-rank test for each pair of methods, or of `control` against each other."""
     scores = _complete(scores)
-    if control is not None:
+    if control is None:
+        pairs = list(combinations(scores, 2))
+    else:
         _check_control(scores, control)
-    others = [(control, method) for method in scores if method != control]
+        pairs = [(control, method) for method in scores if method != control]
     rows = []
-    for first, second in combinations(scores, 2) if control is None else others:
+    for first, second in pairs:
         gaps = (scores[first] - scores[second]).round(12)
         p_value = stats.wilcoxon(gaps).pvalue if gaps.any() else 1.0
         rows.append((first, second, (gaps > 0).sum(), (gaps < 0).sum(), p_value))
@@ -158,14 +186,22 @@ def differences(
     "equivalent" if that lies within ±`margin`; else the first is "better" or "worse" if Holm's
     p-value is below 0.05; else it is "undecided", as every pair is on fewer than six sets.
     """
-    table, n = wilcoxon_holm(scores, control).set_index(["first", "second"]), len(scores)
+    n = len(scores)
+    table = wilcoxon_holm(scores, control).set_index(["first", "second"])
     table = table.rename(columns={"higher": "wins", "lower": "losses"}).drop(columns="p_value")
     gaps = np.array([scores[first] - scores[second] for first, second in table.index], float)
     draws = np.random.default_rng(0).integers(n, size=(SHUFFLES, n))
-    low, high = np.quantile([np.median(gap[draws], axis=1) for gap in gaps], [0.05, 0.95], axis=1)
-    median, differs = np.median(gaps, axis=1), table["p_holm"] < 0.05
-    cases = (np.maximum(-low, high) <= margin) & (n >= 6), differs & (median > 0), differs
-    verdict = np.select(cases, ["equivalent", "better", "worse"], "undecided")
+    resampled_medians = [np.median(gap[draws], axis=1) for gap in gaps]
+    low, high = np.quantile(resampled_medians, [0.05, 0.95], axis=1)
+    median = np.median(gaps, axis=1)
+    differs = table["p_holm"] < 0.05
+    within_margin = np.maximum(-low, high) <= margin
+    cases = {  # the first that holds decides
+        "equivalent": within_margin & (n >= FEWEST_SETS_FOR_A_VERDICT),
+        "better": differs & (median > 0),
+        "worse": differs,
+    }
+    verdict = np.select(list(cases.values()), list(cases), default="undecided")
     return table.assign(median=median, low=low, high=high, verdict=verdict)
 
 

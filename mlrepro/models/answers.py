@@ -3,21 +3,24 @@
 import re
 import warnings
 from copy import deepcopy
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
-from mlrepro.arrays import dense
+from mlrepro.arrays import MatrixLike, dense
 from mlrepro.labels import as_label_matrix
+from mlrepro.text import counted
 
 
-def fitted_to_labels(model: Any, X: Any, Y: np.ndarray, groups: ArrayLike | None = None) -> Any:
+def fitted_to_labels(
+    model: BaseEstimator, X: MatrixLike, Y: np.ndarray, groups: ArrayLike | None = None
+) -> BaseEstimator:
     """The fitted model or, for a binary classifier, one for each label. Each gets a copy of `X`.
 
     Only trying tells the two apart, as many multi-label classifiers declare no tags.
@@ -32,10 +35,11 @@ def fitted_to_labels(model: Any, X: Any, Y: np.ndarray, groups: ArrayLike | None
             raise
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Label .* is present in all training examples")
-        return OneVsRestClassifier(make_pipeline(FunctionTransformer(deepcopy), model)).fit(X, Y)
+        on_a_copy = make_pipeline(FunctionTransformer(deepcopy), model)
+        return OneVsRestClassifier(on_a_copy).fit(X, Y)
 
 
-def _groups_as_keyword(model: Any, groups: ArrayLike | None) -> dict[str, ArrayLike]:
+def _groups_as_keyword(model: BaseEstimator, groups: ArrayLike | None) -> dict[str, ArrayLike]:
     """The keyword by which `model.fit` takes the groups; none if it has no use for them."""
     if groups is None:
         return {}
@@ -48,7 +52,7 @@ def _groups_as_keyword(model: Any, groups: ArrayLike | None) -> dict[str, ArrayL
     return {f"{prefix}groups": groups}
 
 
-def label_scores(model: Any, X: Any) -> np.ndarray:
+def label_scores(model: BaseEstimator, X: MatrixLike) -> np.ndarray:
     """The n×q scores of any fitted multi-label classifier, in whichever form it gives them."""
     try:
         scores = model.predict_proba(X)
@@ -57,12 +61,12 @@ def label_scores(model: Any, X: Any) -> np.ndarray:
             raise
         scores = dense(model.decision_function(X))
         return scores.reshape(len(scores), -1)
-    classes = getattr(model, "classes_", None)
     if isinstance(scores, list):  # forests and k-NN: one table of classes for each label
         pairs = zip(scores, model.classes_, strict=True)
         return np.column_stack([table @ (seen == 1) for table, seen in pairs])
     scores = dense(scores)
     # Fitted on one label, scikit-learn answers as a binary classifier does.
+    classes = getattr(model, "classes_", None)
     if isinstance(classes, np.ndarray) and classes.shape in ((1,), (2,)):
         predicted = dense(model.predict(X))
         if predicted.size == len(predicted):
@@ -70,21 +74,23 @@ def label_scores(model: Any, X: Any) -> np.ndarray:
     return scores
 
 
-def gives_scores(model: Any) -> bool:
+def gives_scores(model: object) -> bool:
+    """Whether it offers probabilities or margins."""
     return hasattr(model, "predict_proba") or hasattr(model, "decision_function")
 
 
-def takes_sparse(estimator: Any) -> bool:
+def takes_sparse(estimator: object) -> bool:
+    """Whether its tags say that it takes sparse features."""
     return hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.sparse
 
 
-def predicted_labels(model: Any, X: Any, n_labels: int) -> np.ndarray:
+def predicted_labels(model: BaseEstimator, X: MatrixLike, n_labels: int) -> np.ndarray:
     """A model's labels, checked. It gets a copy of `X`, as a step may work in place."""
     labels = as_label_matrix(model.predict(deepcopy(X)), "The prediction")
     return _with_shape(labels, "predictions", X, n_labels)
 
 
-def checked_scores(model: Any, X: Any, n_labels: int) -> np.ndarray | None:
+def checked_scores(model: BaseEstimator, X: MatrixLike, n_labels: int) -> np.ndarray | None:
     """Its scores likewise; None if it has none."""
     try:
         scores = np.asarray(label_scores(model, deepcopy(X)), dtype=float)
@@ -97,11 +103,12 @@ def checked_scores(model: Any, X: Any, n_labels: int) -> np.ndarray | None:
     return _with_shape(scores, "scores", X, n_labels)
 
 
-def _with_shape(table: np.ndarray, what: str, X: Any, n_labels: int) -> np.ndarray:
-    if table.shape != (n_rows := np.shape(X)[0], n_labels):
+def _with_shape(table: np.ndarray, what: str, X: MatrixLike, n_labels: int) -> np.ndarray:
+    n_rows = np.shape(X)[0]
+    if table.shape != (n_rows, n_labels):
         raise ValueError(
             f"The method's {what} have the shape {table.shape}, but they need a row for each of "
-            f"{n_rows} rows and a column for each of {n_labels} labels."
+            f"{counted(n_rows, 'row')} and a column for each of {counted(n_labels, 'label')}."
         )
     return table
 

@@ -8,9 +8,12 @@ In the notation of notebook 04, each iteration is::
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
+
+#: A step size: one number, or an array with one for each entry.
+Step: TypeAlias = float | np.ndarray
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class Problem:
 
     loss: Callable[[np.ndarray], tuple[float, np.ndarray]]
     penalty: Callable[[np.ndarray], float]
-    prox: Callable[[np.ndarray, Any], np.ndarray]
+    prox: Callable[[np.ndarray, Step], np.ndarray]
     error: Callable[[np.ndarray, np.ndarray, float], float] | None = None
     quadratic: bool = False
 
@@ -46,7 +49,7 @@ MOST_HALVINGS = 200
 def minimise(
     problem: Problem,
     W: np.ndarray,
-    step: Any = 1.0,
+    step: Step = 1.0,
     *,
     growth: float = 1.0,
     momentum: Literal["none", "fista", "restart"] = "fista",
@@ -63,11 +66,17 @@ def minimise(
     """
     f, gradient = problem.loss(W)
     objective = f + problem.penalty(W)
-    V, f_V, gradient_V = W, f, gradient
+    V = W
+    f_V = f
+    gradient_V = gradient
     floor = 1e-8 * abs(f) + np.finfo(float).tiny  # a minimum of 0 leaves nothing to be relative to
-    eta, m, history = step, 1.0, []
+    eta = step
+    m = 1.0
+    history = []
     for iteration in range(max_iter):
-        W_before, gradient_before, objective_before = W, gradient, objective
+        W_before = W
+        gradient_before = gradient
+        objective_before = objective
         W, f, gradient, eta = backtrack(problem, V, f_V, gradient_V, eta * growth)
         objective = f + problem.penalty(W)
         history.append(objective)
@@ -78,10 +87,11 @@ def minimise(
                 G = (V - W) / eta + gradient - gradient_V
                 error = gap_estimate(G, W, eta) / max(abs(objective), floor)
             if error <= tol:
-                return Solution(W, np.array(history), True)
+                return Solution(W, np.array(history), converged=True)
 
         if momentum == "fista":
-            m_before, m = m, (1 + np.sqrt(1 + 4 * m**2)) / 2
+            m_before = m
+            m = next_momentum(m)
             beta = (m_before - 1) / m
         elif momentum == "restart":
             downhill = np.vdot((W - V) / eta, W - W_before) > 0 and objective <= objective_before
@@ -93,10 +103,15 @@ def minimise(
             gradient_V = gradient + beta * (gradient - gradient_before)
         else:
             f_V, gradient_V = problem.loss(V)
-    return Solution(W, np.array(history), False)
+    return Solution(W, np.array(history), converged=False)
 
 
-def gap_estimate(G: np.ndarray, W: np.ndarray, step: Any) -> float:
+def next_momentum(m: float) -> float:
+    """FISTA's sequence, which starts at 1. The weight of the momentum is β = (m − 1) / next m."""
+    return (1 + np.sqrt(1 + 4 * m**2)) / 2
+
+
+def gap_estimate(G: np.ndarray, W: np.ndarray, step: Step) -> float:
     """How far the objective lies above its minimum, given a subgradient G at W.
 
     By convexity that is at most ⟨G, W − W*⟩. In place of the unknown distance to W*, each weight
@@ -106,8 +121,8 @@ def gap_estimate(G: np.ndarray, W: np.ndarray, step: Any) -> float:
 
 
 def backtrack(
-    problem: Problem, V: np.ndarray, f_V: float, gradient_V: np.ndarray, eta: Any
-) -> tuple[np.ndarray, float, np.ndarray, Any]:
+    problem: Problem, V: np.ndarray, f_V: float, gradient_V: np.ndarray, eta: Step
+) -> tuple[np.ndarray, float, np.ndarray, Step]:
     """Halve η until f(W) ≤ f(V) + ⟨∇f(V), W − V⟩ + ‖W − V‖² / 2η. Return W, f, ∇f and η."""
     for _ in range(MOST_HALVINGS):
         W = problem.prox(V - eta * gradient_V, eta)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,14 +9,15 @@ from scipy import sparse
 from sklearn import linear_model
 from sklearn.ensemble import RandomForestClassifier
 
-from mlrepro.arrays import Matrix, dense
+from mlrepro.arrays import Matrix, MatrixLike, dense
 from mlrepro.metrics import SET_METRICS, Counts, score_counts
 from mlrepro.models.answers import label_scores
-from mlrepro.models.base import DecisionClassifier, ProbabilityClassifier
+from mlrepro.models.base import DecisionClassifier, ProbabilityClassifier, Seed
 from mlrepro.models.parts.svm import RbfSVM
+from mlrepro.models.thresholds import best_rows
 
 #: Up to here, one decomposition for all labels beats an iterative solver for each.
-MOST_DENSE_CELLS = 4_000_000
+MOST_CELLS_TO_DECOMPOSE = 4_000_000
 
 
 @dataclass(eq=False, repr=False)
@@ -37,26 +37,27 @@ class Prior(ProbabilityClassifier):
         if self.metric is None:
             return
         self._require_choice("metric", SET_METRICS)
-        # The candidates are the k commonest labels for each k, and the commonest label set.
-        n, q = Y.shape
-        place = np.argsort(np.argsort(-self.label_frequencies_, kind="stable"))
-        ((commonest, _),) = Counter(row.tobytes() for row in Y == 1).most_common(1)
-        sets = np.vstack([np.arange(q + 1)[:, None] > place, np.frombuffer(commonest, bool)])
-        sizes, positives, scores = Y.sum(axis=1), Y.sum(axis=0), []
-        for chosen, hits in zip(sets, (sparse.csr_array(Y) @ sets.T).T, strict=True):
-            by_row = np.array([hits, chosen.sum() - hits, sizes - hits])
+        n = len(Y)
+        candidates = _candidate_sets(Y)
+        true_in_row = Y.sum(axis=1)
+        positives = Y.sum(axis=0)
+        hits_in_row = (sparse.csr_array(Y) @ candidates.T).T
+        scores = []
+        for chosen, hits in zip(candidates, hits_in_row, strict=True):
+            by_row = np.array([hits, chosen.sum() - hits, true_in_row - hits])
             by_label = np.array([positives * chosen, (n - positives) * chosen, positives * ~chosen])
             scores.append(score_counts(Counts(by_row, by_label)))
-        table = pd.DataFrame(scores).eval("hamming_loss = -hamming_loss")
-        self.label_sets_ = {key: sets[best] for key, best in table.idxmax().items()}
+        best = best_rows(pd.DataFrame(scores))
+        self.label_sets_ = {metric: candidates[row] for metric, row in best.items()}
 
     def _scores(self, X: Matrix) -> np.ndarray:
         return np.tile(self.label_frequencies_, (X.shape[0], 1))
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: MatrixLike) -> np.ndarray:
         """The predicted labels, as a dense n×q array of 0 and 1."""
-        scores = self._label_scores(X)
-        return self.best_for(self.metric, len(scores)) if self.metric else (scores >= self.cut) * 1
+        if self.metric is None:
+            return super().predict(X)
+        return self.best_for(self.metric, n_rows=self._checked(X).shape[0])
 
     def best_for(self, metric: str, n_rows: int) -> np.ndarray:
         """What a prior with this `metric` would predict for so many rows."""
@@ -66,19 +67,29 @@ class Prior(ProbabilityClassifier):
         return labels.astype(np.int64)
 
 
+def _candidate_sets(Y: np.ndarray) -> np.ndarray:
+    """The label sets that a prior chooses from: the k commonest labels, and the commonest set."""
+    place = np.argsort(np.argsort(-Y.mean(axis=0), kind="stable"))
+    k = np.arange(Y.shape[1] + 1)[:, None]
+    label_sets = Counter(row.tobytes() for row in Y == 1)
+    commonest, _ = label_sets.most_common(1)[0]
+    return np.vstack([place < k, np.frombuffer(commonest, bool)])
+
+
 @dataclass(eq=False, repr=False)
 class Forest(ProbabilityClassifier):
     """scikit-learn's random forest, whose trees predict all labels at once."""
 
     n_estimators: int = 100
-    random_state: Any = None
+    random_state: Seed = None
     n_jobs: int | None = None
     min_samples_leaf: int = 1
 
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
         forest = RandomForestClassifier(criterion="gini", max_features="sqrt", **self.get_params())
-        # Threads would add the trees' votes in a varying order.
-        self.forest_ = forest.fit(X, Y[:, 0] if Y.shape[1] == 1 else Y).set_params(n_jobs=1)
+        forest.fit(X, Y[:, 0] if Y.shape[1] == 1 else Y)
+        # In predicting, threads would add the trees' votes in a varying order.
+        self.forest_ = forest.set_params(n_jobs=1)
 
     def _scores(self, X: Matrix) -> np.ndarray:
         return label_scores(self.forest_, X)
@@ -92,7 +103,8 @@ class Ridge(DecisionClassifier):
 
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
         self._require("alpha")
-        X = dense(X) if np.prod(X.shape) <= MOST_DENSE_CELLS else X
+        if np.prod(X.shape) <= MOST_CELLS_TO_DECOMPOSE:
+            X = dense(X)
         self.regression_ = linear_model.Ridge(self.alpha, tol=1e-12).fit(X, Y.astype(float))
 
     def _scores(self, X: Matrix) -> np.ndarray:
@@ -103,7 +115,8 @@ class Ridge(DecisionClassifier):
 class SVM(DecisionClassifier):
     """One RBF SVM for each label, as `Transformation("br", base=SVC(C=C))`, on one kernel."""
 
-    cut, ranks_constants_at_the_ends = 0.0, True
+    cut = 0.0
+    ranks_constants_at_the_ends = True
 
     C: float = 1.0
 

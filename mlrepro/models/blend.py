@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,10 +12,10 @@ from scipy.optimize import nnls
 from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
-from mlrepro.arrays import Matrix, tidy
+from mlrepro.arrays import Matrix, MatrixLike, tidy
 from mlrepro.copies import copy_groups
 from mlrepro.metrics import SET_METRICS
-from mlrepro.models.base import DecisionClassifier, draw_seeds, group_numbers
+from mlrepro.models.base import DecisionClassifier, Seed, draw_seeds, group_numbers
 from mlrepro.models.blend_members import Item, KernelMember, LinearMember, Member, TreeMember
 from mlrepro.models.thresholds import best_threshold, labels_from, needs_one_label
 from mlrepro.models.weighting import FeatureWeighting
@@ -25,6 +25,7 @@ MEMBERS: dict[str, type[Member]] = {
     "trees": TreeMember,
     "linear": LinearMember,
 }
+#: A fit shows no progress until it has taken this long.
 QUIET_SECONDS = 10
 
 
@@ -64,7 +65,7 @@ class Blend(DecisionClassifier):
     _: KW_ONLY
     members: str | Sequence[str] = tuple(MEMBERS)
     verbose: bool = True
-    random_state: Any = 0
+    random_state: Seed = 0
 
     @property
     def cut(self) -> float:  # type: ignore[override]
@@ -72,7 +73,7 @@ class Blend(DecisionClassifier):
         check_is_fitted(self, "threshold_")
         return self.threshold_
 
-    def fit(self, X: Any, y: Any, groups: ArrayLike | None = None) -> Self:
+    def fit(self, X: MatrixLike, y: MatrixLike, groups: ArrayLike | None = None) -> Self:
         """Learn from features `X` (n×d) and labels `y` (n×q; 0/1, ±1 or booleans).
 
         `groups` has a value for each row. Rows that share one are related, and are left out
@@ -120,6 +121,7 @@ class Blend(DecisionClassifier):
         return unseen
 
     def _features(self, X: Matrix) -> dict[str, Matrix]:
+        """The features that each member works on."""
         Z = self.weighting_.transform(X)
         # Unit rows would blur "has the word" into many values, among which a tree cuts at random.
         for_trees = tidy(sparse.csr_array(X)) if sparse.issparse(Z) else Z
@@ -130,10 +132,11 @@ class Blend(DecisionClassifier):
         used = [name for name, weight in self.weights_.items() if weight]
         return self._mix({name: self.members_[name].scores(features[name]) for name in used})
 
-    def _mix(self, scores: dict[str, np.ndarray]) -> Any:
-        return sum(self.weights_[name] * part for name, part in scores.items())
+    def _mix(self, scores: dict[str, np.ndarray]) -> np.ndarray:
+        """The weighted mean of these members' scores."""
+        return np.asarray(sum(self.weights_[name] * part for name, part in scores.items()))
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: MatrixLike) -> np.ndarray:
         """The predicted labels, as a dense n×q array of 0 and 1."""
         scores = self._label_scores(X)
         return labels_from(scores, self.cut, self.label_frequencies_, self.at_least_one_)

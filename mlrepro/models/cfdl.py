@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 
 import numpy as np
 from scipy.linalg import LinAlgWarning
@@ -14,10 +15,13 @@ from mlrepro.models.apg import Solution, minimise
 from mlrepro.models.base import DecisionClassifier
 from mlrepro.models.cfdl_admm import approach_minimum
 from mlrepro.models.cfdl_objective import Objective
-from mlrepro.models.cfdl_solved import ITERATIONS, minimise_solved
+from mlrepro.models.cfdl_solved import SOLVED_ITERATIONS, minimise_solved
 from mlrepro.models.penalties import L1, Penalty
 
+#: I − Wy counts as near singular when its least singular value is below this.
 NEAR_SINGULAR = 1e-2
+#: The default of `max_iter` for the joint objective.
+JOINT_ITERATIONS = 10_000
 
 
 @dataclass(eq=False, repr=False)
@@ -97,7 +101,7 @@ class CFDL(DecisionClassifier):
         """Whether it is the convex L1 problem, which ADMM serves and a warm start cannot change."""
         return self.objective == "joint" and (self.penalty is None or type(self.penalty) is L1)
 
-    def _fit(self, X: Matrix, Y: np.ndarray) -> None:
+    def _check_parameters(self) -> None:
         self._require("lambda1", "lambda2", "lambda3", "lambda4", "sharing", "tol")
         self._require("twin_correlation")
         if self.max_iter is not None:
@@ -111,42 +115,51 @@ class CFDL(DecisionClassifier):
             )
         if self.solver == "admm" and not self.is_lasso:
             raise ValueError("solver='admm' serves only the L1 penalty on the joint objective.")
-        d, q = X.shape[1], Y.shape[1]
-        lambdas = (self.lambda1, self.lambda2, self.lambda3, self.lambda4)
-        objective = Objective(
-            X, Y, lambdas, self.sharing, self.fit_intercept, self.twin_correlation, self.penalty
-        )
 
-        start = np.zeros((d + q, q))
-        if self.warm_start and hasattr(self, "coef_") and self.feature_weights_.shape == (d, q):
-            start = np.vstack([self.feature_weights_, self.label_weights_])
-        self.n_admm_iter_, is_joint = 0, self.objective == "joint"
-        solve, most = (self._minimise, 10_000) if is_joint else (minimise_solved, ITERATIONS)
-        most = self.max_iter or most
-        W, self.objective_history_, converged = solve(objective, start, self.tol, most)
-        if not converged and (is_joint or self.max_iter):
-            message = f"CFDL stopped at max_iter={most}, before reaching tol={self.tol}."
+    def _fit(self, X: Matrix, Y: np.ndarray) -> None:
+        self._check_parameters()
+        objective = Objective(
+            X,
+            Y,
+            lambdas=(self.lambda1, self.lambda2, self.lambda3, self.lambda4),
+            sharing=self.sharing,
+            centre=self.fit_intercept,
+            twin_correlation=self.twin_correlation,
+            penalty=self.penalty,
+        )
+        d = X.shape[1]
+        start = self._starting_weights(d, Y.shape[1])
+        self.n_admm_iter_ = 0
+        if self.objective == "joint":
+            max_iter = self.max_iter or JOINT_ITERATIONS
+            solution = self._minimise_joint(objective, start, max_iter)
+        else:
+            max_iter = self.max_iter or SOLVED_ITERATIONS
+            solution = minimise_solved(objective, start, self.tol, max_iter)
+        stops_early_by_design = self.objective == "solved" and self.max_iter is None
+        if not solution.converged and not stops_early_by_design:
+            message = f"CFDL stopped at max_iter={max_iter}, before reaching tol={self.tol}."
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
-        self.n_iter_ = len(self.objective_history_)
-        self.feature_weights_: np.ndarray = W[:d]
-        self.label_weights_: np.ndarray = W[d:]
+        self.objective_history_ = solution.history
+        self.n_iter_ = len(solution.history)
+        self.feature_weights_: np.ndarray = solution.W[:d]
+        self.label_weights_: np.ndarray = solution.W[d:]
         self.coef_ = _solve_for_labels(self.feature_weights_, self.label_weights_)
         self.intercept_ = objective.mean[d:] - self.coef_ @ objective.mean[:d]
 
-    def _minimise(self, objective: Objective, W: np.ndarray, tol: float, max_iter: int) -> Solution:
+    def _starting_weights(self, d: int, q: int) -> np.ndarray:
+        if self.warm_start and hasattr(self, "coef_") and self.feature_weights_.shape == (d, q):
+            return np.vstack([self.feature_weights_, self.label_weights_])
+        return np.zeros((d + q, q))
+
+    def _minimise_joint(self, objective: Objective, W: np.ndarray, max_iter: int) -> Solution:
         if self.solver == "admm":
-            W, self.n_admm_iter_ = approach_minimum(objective, W, tol, max_iter)
-        scaled = self.solver != "backtracking"
-        return minimise(
-            objective.problem(),
-            W,
-            step=1 / (objective.curvature if scaled else objective.curvature.max()),
-            growth=1.05 if scaled else 1.0,
-            momentum="restart" if scaled else "fista",
-            tol=tol,
-            max_iter=max_iter,
-        )
+            W, self.n_admm_iter_ = approach_minimum(objective, W, self.tol, max_iter)
+        descend = partial(minimise, objective.problem(), W, tol=self.tol, max_iter=max_iter)
+        if self.solver == "backtracking":
+            return descend(step=1 / objective.curvature.max(), momentum="fista")
+        return descend(step=1 / objective.curvature, growth=1.05, momentum="restart")
 
     def _scores(self, X: Matrix) -> np.ndarray:
         return X @ self.coef_.T + self.intercept_
@@ -198,6 +211,8 @@ def _solve_for_labels(Wx: np.ndarray, Wy: np.ndarray) -> np.ndarray:
 def nonzero_by_name(
     W: np.ndarray, row_names: list[str], column_names: list[str]
 ) -> dict[str, dict[str, float]]:
+    """For each column of `W`, its nonzero entries by the names of their rows, strongest first."""
+
     def strongest_first(column: np.ndarray) -> dict[str, float]:
         order = np.argsort(-np.abs(column), kind="stable")[: np.count_nonzero(column)]
         return {row_names[row]: float(column[row]) for row in order}

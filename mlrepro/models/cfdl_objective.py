@@ -14,10 +14,10 @@ Another penalty takes the place of ‖Wx‖₁.
 import numpy as np
 
 from mlrepro.arrays import Matrix
-from mlrepro.models.apg import Problem, gap_estimate
+from mlrepro.models.apg import Problem, Step, gap_estimate
 from mlrepro.models.parts import matrices
 from mlrepro.models.parts.matrices import CentredProducts
-from mlrepro.models.penalties import L1, Penalty, check_agreement
+from mlrepro.models.penalties import L1, Penalty, check_agreement, is_by_row
 
 
 def label_laplacian(Y: np.ndarray) -> np.ndarray:
@@ -45,25 +45,29 @@ class Objective:
         twin_correlation: float = 1,
         penalty: Penalty | None = None,
     ) -> None:
-        d, q = X.shape[1], Y.shape[1]
+        d = X.shape[1]
+        q = Y.shape[1]
         self.lambda1, lambda2, lambda3, lambda4 = map(float, lambdas)
-        self.d, self.L = d, label_laplacian(Y)
+        self.d = d
+        self.L = label_laplacian(Y)
         self.on_features = L1() if penalty is None else penalty
+        self.is_l1 = type(self.on_features) is L1
         self.no_link = twin_labels(Y, twin_correlation)
         self.S = np.repeat([sharing, lambda2], [d, q])[:, None]
         # Capped, so that an infinite penalty on zero weights is zero.
         self.Lambda = np.repeat([lambda3, lambda4], [d, q])[:, None].clip(max=1e100)
 
         self.ZtZ = CentredProducts(matrices.side_by_side(X, Y.astype(float)), q, centre)
-        self.ZtY, self.mean = self.ZtZ.last, self.ZtZ.mean
+        self.ZtY = self.ZtZ.last
+        self.mean = self.ZtZ.mean
         self.YtY = float(np.trace(self.ZtY[d:]))  # ‖Y‖²
 
         diagonal = self.lambda1 * self.ZtZ.diagonal[:, None] + self.S * np.diag(self.L)
         #: The Hessian's diagonal. Where it is zero, so is the gradient, and any value will do.
         self.curvature = np.where(diagonal > 0, diagonal, diagonal.max() or 1)
-        if type(self.on_features) is not L1:  # weights that a penalty ties must share their step
-            check_agreement(penalty, (d, q))
-            axis = 1 if getattr(penalty, "by_row", False) else None
+        if not self.is_l1:  # weights that a penalty ties must share their step
+            check_agreement(self.on_features, (d, q))
+            axis = 1 if is_by_row(self.on_features) else None
             self.curvature[:d] = self.curvature[:d].max(axis=axis, keepdims=True)
 
     def loss(self, W: np.ndarray) -> tuple[float, np.ndarray]:
@@ -76,16 +80,18 @@ class Objective:
     def penalty(self, W: np.ndarray) -> float:
         """g(W)."""
         of_features = self.on_features.value(W[: self.d])
-        return self.Lambda[0, 0] * of_features + self.Lambda[-1, 0] * L1().value(W[self.d :])
+        of_labels = L1().value(W[self.d :])
+        return self.Lambda[0, 0] * of_features + self.Lambda[-1, 0] * of_labels
 
-    def prox(self, W: np.ndarray, step: np.ndarray | float) -> np.ndarray:
+    def prox(self, W: np.ndarray, step: Step) -> np.ndarray:
         """The proximal map of g. No label may explain itself or a twin."""
-        amount, d = step * self.Lambda, self.d
+        d = self.d
+        amount = step * self.Lambda
         V = matrices.soft_threshold(W, amount)
         V[d:][self.no_link] = 0
-        if type(penalty := self.on_features) is not L1:
-            by_row = getattr(penalty, "by_row", False)
-            V[:d] = penalty.prox(W[:d], amount[:d, :1] if by_row else float(amount[0, 0]))
+        if not self.is_l1:
+            own_step = amount[:d, :1] if is_by_row(self.on_features) else float(amount[0, 0])
+            V[:d] = self.on_features.prox(W[:d], own_step)
             if not np.isfinite(V).all():
                 raise ValueError("The penalty's prox gave weights that are not finite. Is it 0/0?")
         return V
@@ -101,5 +107,5 @@ class Objective:
 
     def problem(self) -> Problem:
         """The objective as the solver sees it."""
-        error = self.error if type(self.on_features) is L1 else None
+        error = self.error if self.is_l1 else None
         return Problem(self.loss, self.penalty, self.prox, error, quadratic=True)

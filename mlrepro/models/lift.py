@@ -2,14 +2,14 @@
 
 import math
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 from sklearn.cluster import KMeans
 
 from mlrepro.arrays import Matrix
-from mlrepro.models.base import ProbabilityClassifier, draw_seeds
+from mlrepro.models.base import ProbabilityClassifier, Seed, draw_seeds
 from mlrepro.models.parts.linear_svm import fit_dense, warn_of_stalls
 from mlrepro.models.parts.matrices import squared_distance_blocks
 from mlrepro.models.parts.parallel import fit_parts
@@ -48,7 +48,7 @@ class LIFT(ProbabilityClassifier):
     """
 
     ratio: float = 0.1
-    random_state: Any = None
+    random_state: Seed = None
     _: KW_ONLY
     n_jobs: int | None = None
 
@@ -60,8 +60,13 @@ class LIFT(ProbabilityClassifier):
         labels = np.flatnonzero(np.ptp(Y, axis=0)).tolist()
         parts = ((X, Y[:, label], self.ratio, seeds[label]) for label in labels)
         fits = fit_parts(_fit_label, parts, self.n_jobs)
-        self.label_models_ = {label: model for label, (model, _) in zip(labels, fits, strict=True)}
-        warn_of_stalls("LIFT", sum(not converged for _, converged in fits), Y.shape[1])
+        self.label_models_ = {}
+        stalled = 0
+        for label, (model, converged) in zip(labels, fits, strict=True):
+            self.label_models_[label] = model
+            if not converged:
+                stalled += 1
+        warn_of_stalls("LIFT", stalled, Y.shape[1])
 
     def _scores(self, X: Matrix) -> np.ndarray:
         scores = np.zeros((X.shape[0], len(self.classes_)))
@@ -77,24 +82,27 @@ def _distances(X: Matrix, centres: np.ndarray) -> np.ndarray:
 
 def _fit_label(X: Matrix, y: np.ndarray, ratio: float, seed: int) -> tuple[LabelModel, bool]:
     """One label's model, and whether all of its SVMs converged."""
-    sides = X[y == 1], X[y == 0]
-    m = max(1, math.ceil(round(ratio * min(side.shape[0] for side in sides), 9)))
-    kmeans = KMeans(m, init="random", n_init=1, max_iter=100, tol=1e-4, random_state=seed)
+    sides = [X[y == 1], X[y == 0]]
+    smaller = min(side.shape[0] for side in sides)
+    n_centres = max(1, math.ceil(round(ratio * smaller, 9)))  # 0.1 × 30 is not quite 3
+    kmeans = KMeans(n_centres, init="random", n_init=1, max_iter=100, tol=1e-4, random_state=seed)
     centres = np.vstack([kmeans.fit(side).cluster_centers_ for side in sides])
 
     # An SVM with a free intercept ignores a shift, and centred distances keep more digits.
     features = _distances(X, centres)
     mean = features.mean(axis=0)
     features = np.ascontiguousarray(features - mean)
-    weights, intercept, converged = whole = fit_dense(features, y)
+    whole = fit_dense(features, y)
+    converged = whole.converged
 
     # As in libsvm, Platt's sigmoid is fitted to margins from five-fold cross-validation.
     fold = np.random.default_rng(seed).permutation(len(y)) % PLATT_FOLDS
     margins = np.empty(len(y))
-    for held_out in np.unique(fold):
-        part = fit_dense(features[fold != held_out], y[fold != held_out], near=whole)
-        margins[fold == held_out] = features[fold == held_out] @ part.weights + part.intercept
+    for number in np.unique(fold):
+        held_out = fold == number
+        part = fit_dense(features[~held_out], y[~held_out], near=whole)
+        margins[held_out] = features[held_out] @ part.weights + part.intercept
         converged &= part.converged
     slope, shift = fit_sigmoid(margins, y)
-    model = LabelModel(centres, slope * weights, slope * (intercept - mean @ weights) + shift)
-    return model, converged
+    intercept = whole.intercept - mean @ whole.weights  # for distances that are not centred
+    return LabelModel(centres, slope * whole.weights, slope * intercept + shift), converged

@@ -1,20 +1,18 @@
 """ML-BTC, a binary tree of classifiers (Law and Ghosh 2022)."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.svm import SVC
 from sklearn.utils.validation import check_is_fitted
 
-from mlrepro.arrays import Matrix
-from mlrepro.models import tree_node
-from mlrepro.models.base import ProbabilityClassifier, draw_seeds
-from mlrepro.models.label_splits import SPLITS, multilabel_entropy, sides_by
+from mlrepro.arrays import Matrix, MatrixLike
+from mlrepro.models.base import ProbabilityClassifier, Seed, draw_seeds
+from mlrepro.models.label_splits import SPLITS, SplitRule, multilabel_entropy, sides_by
 from mlrepro.models.mlknn import MLkNN
 from mlrepro.models.parts.mlp import ShallowMLP
 from mlrepro.models.parts.neighbours import NeighbourVote
@@ -22,7 +20,15 @@ from mlrepro.models.parts.parallel import fit_parts
 from mlrepro.models.parts.platt import Calibrated
 from mlrepro.models.parts.sharing import once
 from mlrepro.models.parts.svm import RbfSVM
-from mlrepro.models.tree_node import KNN_SPLIT, MLKNN_LEAF, MLP_LEAF, PURE, SVM_SPLIT, Node
+from mlrepro.models.tree_node import (
+    KNN_SPLIT,
+    MLKNN_LEAF,
+    MLP_LEAF,
+    PURE,
+    SVM_SPLIT,
+    Node,
+    fit_node_model,
+)
 
 
 @dataclass(eq=False, repr=False)
@@ -91,17 +97,17 @@ class MLBTC(ProbabilityClassifier):
     router_C: float = 1.0
     router_k: int = 1
     leaf_k: int = 10
-    svm_router: Any = None
-    knn_router: Any = None
-    small_leaf: Any = None
-    low_entropy_leaf: Any = None
-    split: str | Callable[..., Any] = "farthest"
+    svm_router: BaseEstimator | None = None
+    knn_router: BaseEstimator | None = None
+    small_leaf: BaseEstimator | None = None
+    low_entropy_leaf: BaseEstimator | None = None
+    split: str | SplitRule = "farthest"
     routing: str = "hard"
     kernel_memory_mb: float | None = None
-    random_state: Any = None
+    random_state: Seed = None
     n_jobs: int | None = None
 
-    def _fit(self, X: Matrix, Y: np.ndarray) -> None:
+    def _check_parameters(self) -> None:
         self._require_choice("variant", ("paper", "blog"))
         self._require_choice("routing", ("hard", "soft", "flat"))
         if not callable(self.split):
@@ -114,6 +120,9 @@ class MLBTC(ProbabilityClassifier):
         for leaf in (self.small_leaf, self.low_entropy_leaf):
             if leaf is not None and not hasattr(leaf, "predict_proba"):
                 raise ValueError(f"A leaf's classifier needs predict_proba; {leaf!r} has none.")
+
+    def _fit(self, X: Matrix, Y: np.ndarray) -> None:
+        self._check_parameters()
         self.entropy_threshold_ = multilabel_entropy(Y) * self.entropy_fraction
         self.size_threshold_ = round(len(Y) * self.size_fraction, 9)  # 0.1 × 30 is not quite 3
 
@@ -124,24 +133,39 @@ class MLBTC(ProbabilityClassifier):
         self.n_leaves_ = sum(not node.children for node in self.nodes_)
 
         learners = [node for node in self.nodes_ if node.kind != PURE]
-        if self.routing == "flat" and self.n_leaves_ > 1:
-            learners, leaf_of = [node for node in learners if not node.children], np.zeros(len(Y))
-            for node in self.nodes_:  # a row's last node is its leaf
-                leaf_of[node.rows] = node.index
-            chooser = SVC(C=self.router_C, tol=1e-3)
-            self.chooser_ = once(SVC.fit, chooser, sparse.csr_matrix(X), leaf_of)
+        if self._has_chooser():
+            self._fit_chooser(X)
+            learners = [node for node in learners if not node.children]
+        self._fit_nodes(learners, X, Y, seed)
+
+    def _has_chooser(self) -> bool:
+        return self.routing == "flat" and self.n_leaves_ > 1
+
+    def _fit_chooser(self, X: Matrix) -> None:
+        """Fit the one SVM of flat routing, whose classes are the leaves."""
+        leaf_of_row = np.zeros(X.shape[0])
+        for node in self.nodes_:  # a row's last node is its leaf
+            leaf_of_row[node.rows] = node.index
+        chooser = SVC(C=self.router_C, tol=1e-3)
+        self.chooser_ = once(SVC.fit, chooser, sparse.csr_matrix(X), leaf_of_row)
+
+    def _fit_nodes(self, nodes: list[Node], X: Matrix, Y: np.ndarray, seed: int) -> None:
+        """Give each of these nodes its fitted classifier."""
         parts = (
             (self._classifier(node, node_seed), X[node.rows], self._target(node, Y))
-            for node, node_seed in zip(learners, draw_seeds(seed, len(learners)), strict=True)
+            for node, node_seed in zip(nodes, draw_seeds(seed, len(nodes)), strict=True)
         )
-        # A user's classifier may depend on more than its parameters.
-        given = self.svm_router, self.knn_router, self.small_leaf, self.low_entropy_leaf
-        fit: Any = tree_node.fit_node_model
-        fit = partial(once, fit) if given == (None,) * 4 else fit
-        for node, model in zip(learners, fit_parts(fit, parts, self.n_jobs), strict=True):
-            node.model, node.trained_on_sparse = model, sparse.issparse(X)
+        given = (self.svm_router, self.knn_router, self.small_leaf, self.low_entropy_leaf)
+        if all(classifier is None for classifier in given):
+            models = fit_parts(partial(once, fit_node_model), parts, self.n_jobs)
+        else:  # a user's classifier may depend on more than its parameters
+            models = fit_parts(fit_node_model, parts, self.n_jobs)
+        for node, model in zip(nodes, models, strict=True):
+            node.model = model
+            node.trained_on_sparse = sparse.issparse(X)
 
     def _grow(self, X: Matrix, Y: np.ndarray, rng: np.random.Generator) -> list[Node]:
+        """The nodes in depth-first order, as yet without classifiers."""
         nodes: list[Node] = []
         # A stack, as a tree that sheds one label set per split is too deep for recursion.
         waiting: list[tuple[np.ndarray, Node | None]] = [(np.arange(len(Y)), None)]
@@ -157,13 +181,22 @@ class MLBTC(ProbabilityClassifier):
             elif entropy < self.entropy_threshold_:
                 kind = MLP_LEAF
             else:
-                side = sides_by(self.split, X[rows] if callable(self.split) else X, labels, rng)
-                sides = [rows[~side], rows[side]]
-                kind = KNN_SPLIT if self._is_uneven(*map(len, sides)) else SVM_SPLIT
-                if not all(map(len, sides)):
-                    kind, sides = MLP_LEAF, []
-            depth = parent.depth + 1 if parent else 0
-            node = Node(len(nodes), depth, kind, entropy, rows, labels.mean(axis=0))
+                # The built-in rules read no features, so none are copied for them.
+                features = X[rows] if callable(self.split) else X
+                is_second = sides_by(self.split, features, labels, rng)
+                if is_second.all() or not is_second.any():
+                    kind = MLP_LEAF
+                else:
+                    sides = [rows[~is_second], rows[is_second]]
+                    kind = KNN_SPLIT if self._is_uneven(*map(len, sides)) else SVM_SPLIT
+            node = Node(
+                index=len(nodes),
+                depth=parent.depth + 1 if parent else 0,
+                kind=kind,
+                entropy=entropy,
+                rows=rows,
+                label_frequencies=labels.mean(axis=0),
+            )
             nodes.append(node)
             if parent:
                 parent.children.append(node.index)
@@ -178,47 +211,58 @@ class MLBTC(ProbabilityClassifier):
             return False
         return max(left, right) > limit * min(left, right) or left + right < self.min_svm_rows
 
-    def _classifier(self, node: Node, seed: int) -> Any:
-        leaf = self.small_leaf if node.size < self.size_threshold_ else self.low_entropy_leaf
-        given, default = {
-            SVM_SPLIT: (self.svm_router, RbfSVM(self.router_C, self.kernel_memory_mb)),
-            KNN_SPLIT: (self.knn_router, NeighbourVote(self.router_k)),
-            MLKNN_LEAF: (leaf, MLkNN(self.leaf_k)),
-            MLP_LEAF: (leaf, ShallowMLP()),
-        }[node.kind]
+    def _classifier(self, node: Node, seed: int) -> BaseEstimator:
+        """The node's classifier, seeded but not yet fitted."""
+        if node.kind == SVM_SPLIT:
+            given = self.svm_router
+            default = RbfSVM(self.router_C, self.kernel_memory_mb)
+        elif node.kind == KNN_SPLIT:
+            given = self.knn_router
+            default = NeighbourVote(self.router_k)
+        else:
+            given = self.small_leaf if node.size < self.size_threshold_ else self.low_entropy_leaf
+            default = MLkNN(self.leaf_k) if node.kind == MLKNN_LEAF else ShallowMLP()
         model = default if given is None else clone(given)
         if self.routing == "soft" and node.children and not hasattr(model, "predict_proba"):
             model = Calibrated(model)
-        known = model.get_params()
-        unseeded = [name for name in known if name.endswith("random_state") and known[name] is None]
-        return model.set_params(**dict.fromkeys(unseeded, seed))
+        for name, value in model.get_params().items():
+            if name.endswith("random_state") and value is None:
+                model.set_params(**{name: seed})
+        return model
 
     def _target(self, node: Node, Y: np.ndarray) -> np.ndarray:
+        """What a node learns: for a split, each row's side; for a leaf, its labels."""
         if node.children:
-            return np.isin(node.rows, self.nodes_[node.children[1]].rows).astype(int)
+            second_child = self.nodes_[node.children[1]]
+            return np.isin(node.rows, second_child.rows).astype(int)
         return Y[node.rows]
 
     def _visits(self, X: Matrix) -> Iterator[tuple[Node, np.ndarray]]:
         """Each node that rows of `X` reach, with those rows; parents come first."""
         waiting = [(self.nodes_[0], np.arange(X.shape[0]))]
-        is_flat = self.routing == "flat" and self.n_leaves_ > 1
-        leaf_of = self.chooser_.predict(sparse.csr_matrix(X)) if is_flat else np.empty(0)
+        chosen_leaf = self.chooser_.predict(sparse.csr_matrix(X)) if self._has_chooser() else None
         while waiting:
             node, rows = waiting.pop()
             yield node, rows
-            if node.children:
-                # In depth-first order, the second child's leaves are numbered after it.
-                side = leaf_of[rows] >= node.children[1] if is_flat else node.route(X[rows])
-                for number, child in enumerate(node.children):
-                    if np.any(side == number):
-                        waiting.append((self.nodes_[child], rows[side == number]))
+            if not node.children:
+                continue
+            if chosen_leaf is None:
+                side = node.route(X[rows])
+            else:  # in depth-first order, the second child's leaves are numbered from it on
+                side = chosen_leaf[rows] >= node.children[1]
+            for number, child in enumerate(node.children):
+                if np.any(side == number):
+                    waiting.append((self.nodes_[child], rows[side == number]))
 
     def _soft_scores(self, X: Matrix) -> np.ndarray:
-        scores, reach = np.zeros((X.shape[0], len(self.label_frequencies_))), {0: np.ones(1)}
+        """The leaves' answers, each weighted by the probability of reaching it."""
+        scores = np.zeros((X.shape[0], len(self.label_frequencies_)))
+        chance_of_reaching = {0: np.ones(1)}
         for node in self.nodes_:  # parents come first
-            here = reach.pop(node.index)
+            here = chance_of_reaching.pop(node.index)
             if node.children:
-                reach.update(zip(node.children, here * node.turn_probabilities(X).T, strict=True))
+                for child, turn in zip(node.children, node.turn_probabilities(X).T, strict=True):
+                    chance_of_reaching[child] = here * turn
             else:
                 scores += here[:, None] * node.label_probabilities(X)
         return scores.clip(max=1)
@@ -232,7 +276,7 @@ class MLBTC(ProbabilityClassifier):
                 scores[rows] = node.label_probabilities(X[rows])
         return scores
 
-    def decision_path(self, X: Any) -> list[list[int]]:
+    def decision_path(self, X: MatrixLike) -> list[list[int]]:
         """For each row, the indices in `nodes_` of the nodes that it passes, root first.
 
         With soft routing, that is the path of the likelier turns.
@@ -244,17 +288,22 @@ class MLBTC(ProbabilityClassifier):
                 paths[row].append(node.index)
         return paths
 
-    def apply(self, X: Any) -> np.ndarray:
+    def apply(self, X: MatrixLike) -> np.ndarray:
         """For each row, the index in `nodes_` of its leaf."""
         return np.array([path[-1] for path in self.decision_path(X)])
 
-    def export_text(self, label_names: Sequence[str] | None = None, path: Any = None) -> str:
+    def export_text(
+        self, label_names: Sequence[str] | None = None, path: Collection[int] | None = None
+    ) -> str:
         """The tree as indented text; with a `path` from `decision_path`, those nodes only."""
         check_is_fitted(self, "nodes_")
         names = self.label_names_ if label_names is None else label_names
-        return "\n".join(
-            f"{'|  ' * node.depth}#{node.index} {node.kind}: H={node.entropy:.2f} C={node.size}"
-            f" [{', '.join(node.main_labels(names))}]"
-            for node in self.nodes_
-            if path is None or node.index in path
-        )
+        lines = []
+        for node in self.nodes_:
+            if path is not None and node.index not in path:
+                continue
+            indent = "|  " * node.depth
+            measures = f"H={node.entropy:.2f} C={node.size}"
+            labels = ", ".join(node.main_labels(names))
+            lines.append(f"{indent}#{node.index} {node.kind}: {measures} [{labels}]")
+        return "\n".join(lines)

@@ -36,25 +36,30 @@ class MLkNN(ProbabilityClassifier):
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
         self._require("k", least=1, whole=True)
         self._require("s")
-        n, q = Y.shape
-        s = self.s
-        self.k_ = k = min(self.k, n // 4)
-        self.index_, self.labels_ = NeighbourIndex(X), Y.astype(bool)
-        self.prior_ = (s + Y.sum(axis=0)) / (2 * s + n)
+        n = len(Y)
+        self.k_ = min(self.k, n // 4)
+        self.index_ = NeighbourIndex(X)
+        self.labels_ = Y.astype(bool)
+        self.prior_ = (self.s + Y.sum(axis=0)) / (2 * self.s + n)
 
-        cell = self._votes(None, n) * q + np.arange(q)
-
-        def likelihood(among: np.ndarray) -> np.ndarray:
-            c = np.bincount(cell[among], minlength=(k + 1) * q).reshape(k + 1, q)
-            return ratio(s + c, np.tile(s * (k + 1) + c.sum(axis=0), (k + 1, 1)))
-
-        present = self.prior_ * likelihood(self.labels_)
-        absent = (1 - self.prior_) * likelihood(~self.labels_)
+        votes = self._votes(None, n)
+        present = self.prior_ * self._likelihood(votes, among=self.labels_)
+        absent = (1 - self.prior_) * self._likelihood(votes, among=~self.labels_)
         # Without smoothing, a count that training never met says nothing: keep the prior.
         seen = present + absent > 0
         self.posterior_ = np.where(seen, ratio(present, present + absent), self.prior_)
 
+    def _likelihood(self, votes: np.ndarray, among: np.ndarray) -> np.ndarray:
+        """For t from 0 to k and each label, the smoothed share of these cells with t votes."""
+        outcomes = self.k_ + 1
+        q = votes.shape[1]
+        place_in_table = votes * q + np.arange(q)
+        counts = np.bincount(place_in_table[among], minlength=outcomes * q).reshape(outcomes, q)
+        totals = self.s * outcomes + counts.sum(axis=0)
+        return ratio(self.s + counts, np.tile(totals, (outcomes, 1)))
+
     def _votes(self, X: Matrix | None, n: int) -> np.ndarray:
+        """How many neighbours of each row carry each label. Without `X`, of each training row."""
         votes = np.zeros((n, self.labels_.shape[1]), dtype=np.intp)
         if self.k_ > 0:
             for neighbour in self.index_.nearest(self.k_, X).T:

@@ -1,9 +1,10 @@
 """MLSF (Sun, Kudo and Kimura 2016)."""
 
+import itertools
 import math
+from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 from joblib import effective_n_jobs
@@ -13,7 +14,7 @@ from sklearn.cluster import KMeans
 
 from mlrepro.arrays import Matrix, dense
 from mlrepro.metrics import ratio
-from mlrepro.models.base import DecisionClassifier, draw_seeds
+from mlrepro.models.base import DecisionClassifier, Seed, draw_seeds
 from mlrepro.models.parts import linear_svm
 from mlrepro.models.parts.linear_svm import MANY_ROWS, Hyperplane
 from mlrepro.models.parts.matrices import ridge_solver, row_products, side_by_side, soft_threshold
@@ -22,9 +23,12 @@ from mlrepro.models.parts.parallel import fit_parts, one_thread
 from mlrepro.models.parts.sharing import once
 from mlrepro.models.parts.svm import kernel_fits
 
+#: The share of two labels' affinity that comes from their common rows.
 JACCARD_SHARE = 0.8
+#: A smaller affinity counts as none.
 LEAST_AFFINITY = 0.01
 ADMM_ITERATIONS = 100
+#: Up to this many features, the SVM solvers for dense arrays are affordable.
 FEW_FEATURES = 1000
 
 
@@ -56,7 +60,7 @@ class MLSF(DecisionClassifier):
 
     n_meta_labels: int | None = None
     gamma: float = 0.01
-    random_state: Any = None
+    random_state: Seed = None
     _: KW_ONLY
     n_jobs: int | None = None
 
@@ -65,45 +69,46 @@ class MLSF(DecisionClassifier):
         if self.n_meta_labels is not None:
             self._require("n_meta_labels", least=1, whole=True)
         q = Y.shape[1]
+        n_groups = self.n_meta_labels or math.ceil(q / 10)
         (seed,) = draw_seeds(self.random_state, 1)
         with one_thread():
-            groups = _cluster(label_affinity(X, Y), self.n_meta_labels or math.ceil(q / 10), seed)
-            targets = np.column_stack([meta_label_target(Y[:, group]) for group in groups])
-            self.selected_features_ = [
-                np.flatnonzero(column) if column.any() else np.arange(X.shape[1])
-                for column in _lasso(X, targets, self.gamma).T
-            ]
+            groups = _cluster(label_affinity(X, Y), n_groups, seed)
+            self.selected_features_ = _select_features(X, Y, groups, self.gamma)
         rng = np.random.default_rng(seed)
         self.meta_labels_ = [rng.permutation(group) for group in groups]
 
-        # A link trains on the true earlier labels, so even one chain can be shared out.
-        n_parts = effective_n_jobs(self.n_jobs)
-        parts = (
-            (X[:, features], Y[:, chain], positions)
-            for chain, features in zip(self.meta_labels_, self.selected_features_, strict=True)
-            for positions in np.array_split(np.arange(len(chain)), min(n_parts, len(chain)))
-        )
-        fits = fit_parts(partial(once, _fit_links), parts, self.n_jobs)
-        links = [link for part in fits for link in part]
+        fits = fit_parts(partial(once, _fit_links), self._parts(X, Y), self.n_jobs)
+        links = list(itertools.chain.from_iterable(fits))
         self.links_ = dict(zip(np.concatenate(self.meta_labels_).tolist(), links, strict=True))
         linear_svm.warn_of_stalls("MLSF", sum(not link.converged for link in links), q)
+
+    def _parts(self, X: Matrix, Y: np.ndarray) -> Iterator[tuple[Matrix, np.ndarray, np.ndarray]]:
+        """The arguments of `_fit_links` for each piece of work.
+
+        A link trains on the true earlier labels, so even one chain can be shared out.
+        """
+        for chain, features in zip(self.meta_labels_, self.selected_features_, strict=True):
+            n_parts = min(effective_n_jobs(self.n_jobs), len(chain))
+            for positions in np.array_split(np.arange(len(chain)), n_parts):
+                yield X[:, features], Y[:, chain], positions
 
     def _scores(self, X: Matrix) -> np.ndarray:
         scores = np.empty((X.shape[0], len(self.classes_)))
         for chain, features in zip(self.meta_labels_, self.selected_features_, strict=True):
             selected = X[:, features]
             for position, label in enumerate(chain):
-                weights, intercept = self.links_[label][:2]
-                on_features, on_labels = np.split(weights, [len(features)])
+                link = self.links_[label]
+                on_features, on_labels = np.split(link.weights, [len(features)])
                 earlier = scores[:, chain[:position]] >= self.cut
-                scores[:, label] = selected @ on_features + earlier @ on_labels + intercept
+                scores[:, label] = selected @ on_features + earlier @ on_labels + link.intercept
         return scores
 
 
 def label_affinity(X: Matrix, Y: np.ndarray) -> np.ndarray:
     """How alike two labels are: in the rows they share, and in their mean positive row."""
     Y = Y.astype(float)
-    both, positives = Y.T @ Y, Y.sum(axis=0)
+    both = Y.T @ Y
+    positives = Y.sum(axis=0)
     jaccard = ratio(both, positives[:, None] + positives - both)
     means = (X.T @ Y / np.maximum(positives, 1)).T
     closeness = np.exp(-squareform(pdist(means))) * np.outer(positives > 0, positives > 0)
@@ -135,10 +140,26 @@ def meta_label_target(Y: np.ndarray) -> np.ndarray:
     return rank / max(rank.max(), 1)
 
 
+def _select_features(
+    X: Matrix, Y: np.ndarray, groups: list[np.ndarray], gamma: float
+) -> list[np.ndarray]:
+    """For each group of labels, the features that the Lasso keeps; all of them if it keeps none."""
+    targets = np.column_stack([meta_label_target(Y[:, group]) for group in groups])
+    selected = []
+    for weights in _lasso(X, targets, gamma).T:
+        if weights.any():
+            selected.append(np.flatnonzero(weights))
+        else:
+            selected.append(np.arange(X.shape[1]))
+    return selected
+
+
 def _lasso(X: Matrix, targets: np.ndarray, gamma: float) -> np.ndarray:
     """Minimise ½‖Xv − z‖² + γ‖v‖₁ for each target, by the authors' ADMM with ρ = 1."""
-    solve, Xtz = once(ridge_solver, X, 1.0), X.T @ targets
-    sparse_copy, dual = np.zeros_like(Xtz), np.zeros_like(Xtz)
+    solve = once(ridge_solver, X, 1.0)
+    Xtz = X.T @ targets
+    sparse_copy = np.zeros_like(Xtz)
+    dual = np.zeros_like(Xtz)
     for _ in range(ADMM_ITERATIONS):
         v = solve(Xtz + sparse_copy - dual)
         sparse_copy = soft_threshold(v + dual, gamma)
@@ -151,19 +172,19 @@ def _fit_links(X: Matrix, Y: np.ndarray, positions: np.ndarray) -> list[Hyperpla
     n, d = X.shape
     is_tall = n > MANY_ROWS and d <= FEW_FEATURES
     has_kernel = n <= MANY_ROWS or (not is_tall and kernel_fits(n, spare_megabytes()))
-    kernel, links = row_products(X) if has_kernel else None, []
+    kernel = row_products(X) if has_kernel else None
+    links = []
     for position in range(positions[-1] + 1):
         y = Y[:, position]
         if position in positions:
             features = side_by_side(X, Y[:, :position].astype(float))
-            link = (
-                linear_svm.fit_dense(dense(features), y)
-                if is_tall
-                else linear_svm.fit_by_libsvm(features, y, kernel)
-            )
-            if not (link.converged or is_tall) and d <= FEW_FEATURES:
-                # A better answer than libsvm's last, though the user should still hear of it.
-                link = linear_svm.fit_dense(dense(features), y)._replace(converged=False)
+            if is_tall:
+                link = linear_svm.fit_dense(dense(features), y)
+            else:
+                link = linear_svm.fit_by_libsvm(features, y, kernel)
+                if not link.converged and d <= FEW_FEATURES:
+                    # A better answer than libsvm's last, though the user should still hear of it.
+                    link = linear_svm.fit_dense(dense(features), y)._replace(converged=False)
             links.append(link)
         if kernel is not None:  # this label is a feature of the later links
             kernel[y == 1] += y

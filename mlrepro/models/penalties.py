@@ -1,10 +1,11 @@
 """Penalties on CFDL's feature weights."""
 
 from numbers import Real
-from typing import Any, Protocol, runtime_checkable
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
+from mlrepro.models.apg import Step
 from mlrepro.models.parts.matrices import soft_threshold
 
 
@@ -19,7 +20,7 @@ class Penalty(Protocol):
     def value(self, W: np.ndarray) -> float:
         """The penalty of weights with a row for each feature and a column for each label."""
 
-    def prox(self, W: np.ndarray, step: Any) -> np.ndarray:
+    def prox(self, W: np.ndarray, step: Step) -> np.ndarray:
         """The V that minimises value(V) + ‖V − W‖² / (2 step)."""
 
 
@@ -31,25 +32,37 @@ class L1:
     def value(self, W: np.ndarray) -> float:
         return float(np.abs(W).sum())
 
-    def prox(self, W: np.ndarray, step: Any) -> np.ndarray:
+    def prox(self, W: np.ndarray, step: Step) -> np.ndarray:
         return soft_threshold(W, step)
 
 
-def check_agreement(penalty: Any, shape: tuple[int, int]) -> None:
-    """The solver follows `prox` alone, so one that is not `value`'s would go unnoticed."""
+def is_by_row(penalty: Penalty) -> bool:
+    """Whether the penalty says that it is a sum over rows, each of which may have its own step."""
+    return getattr(penalty, "by_row", False)
+
+
+def check_agreement(penalty: Penalty, shape: tuple[int, int]) -> None:
+    """The solver follows `prox` alone, so one that is not `value`'s would go unnoticed.
+
+    On random weights, the answer of `prox` must cost no more than a few points near it.
+    """
     rng = np.random.default_rng(0)
-    W, by_row = rng.normal(size=shape), getattr(penalty, "by_row", False)
-    step = rng.uniform(0.1, 0.9, (shape[0], 1)) if by_row else 0.5
+    W = rng.normal(size=shape)
+    step = rng.uniform(0.1, 0.9, (shape[0], 1)) if is_by_row(penalty) else 0.5
 
     def cost(V: np.ndarray) -> float:
-        if np.shape(V) != shape or not isinstance(value := penalty.value(V), Real):
+        value = penalty.value(V) if np.shape(V) == shape else None
+        if not isinstance(value, Real):
             raise ValueError(
                 f"A penalty's prox must return weights of the shape {shape}, and value one number."
             )
         return float(value) + np.sum((V - W) ** 2 / step) / 2
 
-    least = cost(V := penalty.prox(W.copy(), step))
-    others = [W, 0.9 * V, 1.1 * V, *(penalty.prox(W.copy(), step * by) for by in (0.7, 1.4))]
+    answer = penalty.prox(W.copy(), step)
+    least = cost(answer)
+    with_shorter_step = penalty.prox(W.copy(), step * 0.7)
+    with_longer_step = penalty.prox(W.copy(), step * 1.4)
+    others = [W, 0.9 * answer, 1.1 * answer, with_shorter_step, with_longer_step]
     if min(map(cost, others)) < 0.999 * least:
         raise ValueError(
             "The penalty's prox(W, step) does not minimise value(V) + ‖V − W‖² / (2 step), so the "

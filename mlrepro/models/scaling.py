@@ -1,16 +1,16 @@
 """Feature scalers that take dense or sparse input and keep mostly-zero data sparse if they can."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import TransformerMixin
 from sklearn.preprocessing import StandardScaler, normalize
 from sklearn.utils.extmath import row_norms
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
-from mlrepro.arrays import Matrix, dense
+from mlrepro.arrays import Matrix, MatrixLike, dense
 from mlrepro.models.base import SparseEstimator
 from mlrepro.models.parts import matrices
 
@@ -33,26 +33,30 @@ class Scaler(TransformerMixin, SparseEstimator):
 
     kind: str = "min-max"
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: MatrixLike, y: object = None) -> Self:
         """Learn each column's shift and spread."""
         if self.kind not in SCALINGS:
             raise ValueError(f"kind must be one of {', '.join(SCALINGS)}; not {self.kind!r}.")
         X = self._checked(X, reset=True)
-        self.shift_, self.spread_ = np.zeros(X.shape[1]), np.ones(X.shape[1])
-        if self.kind == "min-max":
-            self.shift_, greatest = matrices.column_range(X)
-            self.spread_ = np.where(greatest > self.shift_, greatest - self.shift_, 1)
-        elif self.kind == "z-score" or (self.kind != "none" and not matrices.is_mostly_zero(X)):
+        if self.kind == "none":
+            self.shift_ = np.zeros(X.shape[1])
+            self.spread_ = np.ones(X.shape[1])
+        elif self.kind == "min-max":
+            least, greatest = matrices.column_range(X)
+            self.shift_ = least
+            self.spread_ = np.where(greatest > least, greatest - least, 1)
+        elif self.kind == "z-score" or not matrices.is_mostly_zero(X):
             standard = StandardScaler().fit(dense(X))
-            self.shift_, self.spread_ = standard.mean_, standard.scale_
-        elif self.kind != "none":
+            self.shift_ = standard.mean_
+            self.spread_ = standard.scale_
+        else:  # unit rows of data that is mostly zeros
             least, greatest = matrices.column_range(X)
             is_measured = (least != 0) | (greatest > 1)  # and so no flag, nor a word's weight
             self.shift_ = matrices.offset_from_zero(X)
             self.spread_ = np.where(is_measured & (greatest > least), greatest - least, 1)
         return self
 
-    def transform(self, X: Any) -> Matrix:
+    def transform(self, X: MatrixLike) -> Matrix:
         """The scaled features."""
         check_is_fitted(self)
         X = self._checked(X, reset=False)
@@ -64,8 +68,9 @@ class Scaler(TransformerMixin, SparseEstimator):
         if self.kind == "unit-rows-filled":
             empty = sparse.csr_array((row_norms(X) == 0)[:, None].astype(float))
             X = X + empty @ sparse.csr_array(np.ones((1, X.shape[1])))
-        return normalize(X) if self.kind.startswith("unit-rows") else X
+        if self.kind.startswith("unit-rows"):
+            X = normalize(X)
+        return X
 
-    def _checked(self, X: Any, reset: bool) -> Matrix:
-        X = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64)
-        return matrices.best_storage(X)
+    def _checked(self, X: MatrixLike, reset: bool) -> Matrix:
+        return matrices.best_storage(self._validated(X, reset))

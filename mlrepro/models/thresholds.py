@@ -2,24 +2,27 @@
 
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
-from itertools import chain, product
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.utils import Tags, _safe_indexing, indexable
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from mlrepro.arrays import MatrixLike
 from mlrepro.copies import copy_groups, folds_of
 from mlrepro.labels import as_label_matrix
 from mlrepro.metrics import LOWER_IS_BETTER, SET_METRICS, score_all
 from mlrepro.models.answers import fitted_to_labels, label_scores, takes_sparse
-from mlrepro.models.base import MultiLabelClassifier, group_numbers
+from mlrepro.models.base import MultiLabelClassifier, Seed, group_numbers
 
+#: A label with fewer training rows than this is too rare to choose a cut for itself.
 FEWEST_FOR_OWN_CUT = 3
+#: An empty prediction is nearly sure to be wrong if this share of the rows has a label.
+NEARLY_ALL_ROWS = 0.95
 #: A cut, and whether a row with no score above it gets its best label.
 Rule = tuple[float, bool]
 
@@ -32,7 +35,8 @@ def matching_threshold(scores: np.ndarray, cardinality: float) -> float:
 def _matching_thresholds(scores: np.ndarray, cardinalities: Iterable[float]) -> list[float]:
     cuts, predicted, _ = _every_cut(scores)
     per_row = predicted / len(scores)
-    return [float(cuts[np.argmin(np.abs(per_row - wanted))]) for wanted in cardinalities]
+    nearest = [np.argmin(np.abs(per_row - wanted)) for wanted in cardinalities]
+    return cuts[nearest].astype(float).tolist()
 
 
 def _every_cut(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -40,14 +44,17 @@ def _every_cut(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     # Rounded, so that scores which differ only in their last digits count as tied.
     rounded = np.round(scores, 10)
     values, counts = np.unique(rounded, return_counts=True)
-    cuts = np.concatenate([[values[0] - 1], (values[:-1] + values[1:]) / 2, [values[-1] + 1]])
-    return cuts, np.append(np.cumsum(counts[::-1])[::-1], 0), rounded
+    between = (values[:-1] + values[1:]) / 2
+    cuts = np.concatenate([[values[0] - 1], between, [values[-1] + 1]])
+    reaching = np.append(np.cumsum(counts[::-1])[::-1], 0)
+    return cuts, reaching, rounded
 
 
 def _candidate_cuts(scores: np.ndarray, Y: np.ndarray) -> list[float]:
     """Thresholds that predict from none to all of the labels."""
-    cardinality, q = Y.sum(axis=1).mean(), Y.shape[1]
-    wanted = np.append(cardinality * np.linspace(0, 3, 61), np.linspace(0, q, 21))
+    near_the_truth = Y.sum(axis=1).mean() * np.linspace(0, 3, 61)
+    whole_range = np.linspace(0, Y.shape[1], 21)
+    wanted = np.append(near_the_truth, whole_range)
     return sorted(set(_matching_thresholds(scores, wanted)))
 
 
@@ -55,23 +62,35 @@ def best_threshold(
     scores: np.ndarray, Y: np.ndarray, metric: str, at_least_one: bool = False
 ) -> float:
     """The threshold that is best for `metric`."""
-    sign, truth = -1 if metric in LOWER_IS_BETTER else 1, Y.astype(bool)
-    best_of_row = (np.arange(Y.shape[1]) == scores.argmax(axis=1)[:, None]) & at_least_one
-    return max(
-        _candidate_cuts(scores, Y),
-        key=lambda cut: sign * score_all(truth, (scores >= cut) | best_of_row)[metric],
-    )
+    sign = -1 if metric in LOWER_IS_BETTER else 1
+    truth = Y.astype(bool)
+    always = np.zeros(Y.shape, dtype=bool)
+    if at_least_one:
+        always[np.arange(len(Y)), scores.argmax(axis=1)] = True
+
+    def merit(cut: float) -> float:
+        return sign * score_all(truth, (scores >= cut) | always)[metric]
+
+    return max(_candidate_cuts(scores, Y), key=merit)
+
+
+def best_rows(table: pd.DataFrame) -> dict[str, int]:
+    """For each metric in the columns of a table, the first row with its best value."""
+    signs = [-1 if metric in LOWER_IS_BETTER else 1 for metric in table]
+    return (table * signs).idxmax().to_dict()
 
 
 def better_rules(
     labels: np.ndarray, scores: np.ndarray, Y: np.ndarray, frequencies: np.ndarray
 ) -> dict[str, Rule]:
     """For each metric, the best rule on these rows, if it beats a method's own `labels`."""
-    rules = list(product((False, True), _candidate_cuts(scores, Y)))
-    answers = chain([labels], (labels_from(scores, cut, frequencies, one) for one, cut in rules))
-    table = pd.DataFrame(score_all(Y, answer) for answer in answers).round(12)
-    best = table.eval("hamming_loss = -hamming_loss").idxmax()
-    return {key: rules[row - 1][::-1] for key, row in best.items() if row}
+    cuts = _candidate_cuts(scores, Y)
+    rules = [(cut, False) for cut in cuts] + [(cut, True) for cut in cuts]
+    rows = [score_all(Y, labels)]  # first, so that they win a tie
+    for cut, at_least_one in rules:
+        rows.append(score_all(Y, labels_from(scores, cut, frequencies, at_least_one)))
+    best = best_rows(pd.DataFrame(rows).round(12))
+    return {metric: rules[row - 1] for metric, row in best.items() if row > 0}
 
 
 def per_label_thresholds(scores: np.ndarray, Y: np.ndarray) -> np.ndarray:
@@ -81,13 +100,14 @@ def per_label_thresholds(scores: np.ndarray, Y: np.ndarray) -> np.ndarray:
         cuts, predicted, rounded = _every_cut(scores[:, label])
         positives = np.sort(rounded[Y[:, label] == 1])
         hits = len(positives) - np.searchsorted(positives, cuts)
-        thresholds[label] = cuts[np.argmax(2 * hits / (predicted + len(positives)))]
+        f1 = 2 * hits / (predicted + len(positives))
+        thresholds[label] = cuts[np.argmax(f1)]
     return thresholds
 
 
 def needs_one_label(Y: np.ndarray, metric: str) -> bool:
     """Whether an empty prediction is nearly sure to be wrong, and a doubtful label worth a try."""
-    return bool(Y.any(axis=1).mean() >= 0.95 and not metric.startswith("hamming"))
+    return bool(Y.any(axis=1).mean() >= NEARLY_ALL_ROWS and not metric.startswith("hamming"))
 
 
 def labels_from(
@@ -132,17 +152,17 @@ class Thresholded(MultiLabelClassifier):
         The threshold in use, which `cut` gives too.
     """
 
-    estimator: Any
+    estimator: BaseEstimator
     threshold: float | str = "cardinality"
     _: KW_ONLY
     metric: str = "micro_f1"
     cv: int | None = 3
     at_least_one: bool = False
     copies_together: bool = True
-    random_state: Any = 0
+    random_state: Seed = 0
 
     @property
-    def cut(self) -> Any:  # type: ignore[override]
+    def cut(self) -> float | np.ndarray:  # type: ignore[override]
         """The score from which a label is predicted. One that is learnt needs `fit` first."""
         if isinstance(self.threshold, str):
             check_is_fitted(self, "threshold_")
@@ -158,7 +178,7 @@ class Thresholded(MultiLabelClassifier):
         """Their names, if they came in a DataFrame."""
         return self.estimator_.feature_names_in_
 
-    def fit(self, X: Any, y: Any, groups: ArrayLike | None = None) -> Self:
+    def fit(self, X: MatrixLike, y: MatrixLike, groups: ArrayLike | None = None) -> Self:
         """Fit the estimator, then learn the threshold from the same rows.
 
         `groups` has a value for each row. Rows that share one are related, and stay in one inner
@@ -181,7 +201,7 @@ class Thresholded(MultiLabelClassifier):
         return self._finish_fit(Y)
 
     def _learnt_threshold(
-        self, X: Any, Y: np.ndarray, groups: np.ndarray | None
+        self, X: MatrixLike, Y: np.ndarray, groups: np.ndarray | None
     ) -> float | np.ndarray:
         if not isinstance(self.threshold, str):
             return float(self.threshold)
@@ -192,7 +212,7 @@ class Thresholded(MultiLabelClassifier):
             return best_threshold(scores, Y, self.metric)
         return per_label_thresholds(scores, Y)
 
-    def _inner_scores(self, X: Any, Y: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
+    def _inner_scores(self, X: MatrixLike, Y: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
         """Each training row's scores, from a fit on the other inner folds."""
         if self.cv is None or len(Y) < 2:
             return label_scores(self.estimator_, X)
@@ -211,7 +231,7 @@ class Thresholded(MultiLabelClassifier):
             scores[held_out] = label_scores(model, _safe_indexing(X, held_out))
         return scores
 
-    def _label_scores(self, X: Any) -> np.ndarray:
+    def _label_scores(self, X: MatrixLike) -> np.ndarray:
         check_is_fitted(self, "classes_")
         return label_scores(self.estimator_, X)
 
@@ -221,16 +241,16 @@ class Thresholded(MultiLabelClassifier):
         return tags
 
     @available_if(lambda self: hasattr(self.estimator, "predict_proba"))
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: MatrixLike) -> np.ndarray:
         """The estimator's probabilities."""
         return self._label_scores(X)
 
     @available_if(lambda self: not hasattr(self.estimator, "predict_proba"))
-    def decision_function(self, X: Any) -> np.ndarray:
+    def decision_function(self, X: MatrixLike) -> np.ndarray:
         """The estimator's scores."""
         return self._label_scores(X)
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: MatrixLike) -> np.ndarray:
         """The predicted labels, as a dense n×q array of 0 and 1."""
         scores = self._label_scores(X)
         return labels_from(scores, self.threshold_, self.label_frequencies_, self.at_least_one)

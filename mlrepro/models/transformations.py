@@ -1,21 +1,22 @@
 """scikit-multilearn's problem transformations, which build on any ordinary classifier."""
 
 import warnings
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
 
-from mlrepro.arrays import Matrix, dense
+from mlrepro.arrays import Matrix, MatrixLike, dense
 from mlrepro.models.answers import gives_scores, takes_sparse
-from mlrepro.models.base import MultiLabelClassifier
+from mlrepro.models.base import MultiLabelClassifier, Seed
 
 CHAINS = 10
+RAKEL_SET_SIZE = 3
 
 
 @dataclass(eq=False, repr=False)
@@ -40,29 +41,32 @@ class Transformation(MultiLabelClassifier):
     """
 
     kind: str = "br"
-    random_state: Any = None
+    random_state: Seed = None
     _: KW_ONLY
-    base: Any = None
+    base: BaseEstimator | None = None
     C: float = 1.0
 
     def _has_probabilities(self) -> bool:
         return self.base is None or hasattr(self.base, "predict_proba")
 
-    cut = property(lambda self: 0.5 * self._has_probabilities())
-    ranks_constants_at_the_ends = property(lambda self: not self._has_probabilities())
+    @property
+    def cut(self) -> float:  # type: ignore[override]
+        """The score from which a label is predicted: 0.5 for probabilities, and 0 for margins."""
+        return 0.5 if self._has_probabilities() else 0.0
+
+    @property
+    def ranks_constants_at_the_ends(self) -> bool:  # type: ignore[override]
+        return not self._has_probabilities()
 
     def _fit(self, X: Matrix, Y: np.ndarray) -> None:
         self._require_choice("kind", ("br", "cc", "ecc", "lp", "rakel"))
         self._require("C", least=1e-12)
         if self.base is not None and self.C != 1:
             raise ValueError("C belongs to the default base. For your own base, set base__C.")
-        if not (self.base is None or gives_scores(self.base)):
+        if self.base is not None and not gives_scores(self.base):
             raise ValueError(f"The base needs predict_proba or decision_function: {self.base!r}.")
         if self.kind == "ecc":
-            draw = check_random_state(self.random_state).permutation
-            orders, chain = [draw(Y.shape[1]) for _ in range(CHAINS)], clone(self)
-            chain.set_params(kind="cc")
-            self.chains_ = [(clone(chain).fit(X, Y[:, order]), order) for order in orders]
+            self._fit_chains(X, Y)
             return
         # A constant label crashes the library, and is predicted as its constant anyway.
         self.varying_ = np.flatnonzero(np.ptp(Y, axis=0))
@@ -72,28 +76,42 @@ class Transformation(MultiLabelClassifier):
                 warnings.filterwarnings("ignore", "The number of unique classes")
                 self.model_.fit(sparse.csr_matrix(X), sparse.csr_matrix(Y[:, self.varying_]))
 
-    def _library_model(self, q: int, is_sparse: bool) -> Any:
+    def _fit_chains(self, X: Matrix, Y: np.ndarray) -> None:
+        rng = check_random_state(self.random_state)
+        orders = [rng.permutation(Y.shape[1]) for _ in range(CHAINS)]
+        self.chains_ = []
+        for order in orders:
+            chain = clone(self).set_params(kind="cc")
+            self.chains_.append((chain.fit(X, Y[:, order]), order))
+
+    def _library_model(self, q: int, is_sparse: bool) -> BaseEstimator:
         from skmultilearn.cluster import FixedLabelSpaceClusterer
         from skmultilearn.ensemble import LabelSpacePartitioningClassifier
         from skmultilearn.problem_transform import BinaryRelevance, ClassifierChain, LabelPowerset
 
-        if self.base is None:  # spelt out, as stored rows depend on it and defaults move
-            base, stays_sparse = LogisticRegression(solver="lbfgs", tol=1e-4, max_iter=1000), True
-            # From scikit-learn 1.10 on, C gives a warning, and alpha is its inverse.
-            base.set_params(**{"alpha": 1 / self.C} if hasattr(base, "alpha") else {"C": self.C})
+        if self.base is None:
+            base = _logistic_regression(self.C)
+            stays_sparse = True
         else:
-            base, stays_sparse = clone(self.base), is_sparse and takes_sparse(self.base)
-        kinds = {"br": BinaryRelevance, "cc": ClassifierChain}
-        model = kinds.get(self.kind, LabelPowerset)(base, require_dense=[not stays_sparse, True])
+            base = clone(self.base)
+            stays_sparse = is_sparse and takes_sparse(self.base)
+        kinds = {
+            "br": BinaryRelevance,
+            "cc": ClassifierChain,
+            "lp": LabelPowerset,
+            "rakel": LabelPowerset,
+        }
+        model = kinds[self.kind](base, require_dense=[not stays_sparse, True])
         if self.kind != "rakel":
             return model
         # The library's RakelD, from its own parts: its draw of the sets obeys only the global seed,
         # and crashes unless they are all of one size.
         order = check_random_state(self.random_state).permutation(q).tolist()
-        sets = FixedLabelSpaceClusterer([order[start : start + 3] for start in range(0, q, 3)])
+        starts = range(0, q, RAKEL_SET_SIZE)
+        sets = FixedLabelSpaceClusterer([order[start : start + RAKEL_SET_SIZE] for start in starts])
         return LabelSpacePartitioningClassifier(model, sets, require_dense=[False, False])
 
-    def _spread(self, X: Matrix, answer: Any) -> np.ndarray:
+    def _spread(self, X: Matrix, answer: Callable[[Matrix], Matrix]) -> np.ndarray:
         """The library's answer for the varying labels, among the constant ones."""
         table = np.tile(self.label_frequencies_, (X.shape[0], 1))
         if len(self.varying_):
@@ -102,7 +120,8 @@ class Transformation(MultiLabelClassifier):
 
     def _scores(self, X: Matrix) -> np.ndarray:
         if self.kind == "ecc":
-            return np.mean([c._scores(X)[:, np.argsort(order)] for c, order in self.chains_], 0)
+            each = [chain._scores(X)[:, np.argsort(order)] for chain, order in self.chains_]
+            return np.mean(each, axis=0)
         return self._spread(X, self._varying_scores)
 
     def _varying_scores(self, X: Matrix) -> Matrix:
@@ -114,34 +133,58 @@ class Transformation(MultiLabelClassifier):
             return table[:, np.argsort(np.concatenate(model.partition_))]
         if self._has_probabilities():
             return model.predict_proba(X)
-        Z, d = sparse.hstack([X, model.predict(X)], format="csr"), X.shape[1]
-        Z, is_chain = dense(Z) if model.require_dense[0] else Z, self.kind == "cc"
-        parts = enumerate(model.classifiers_)
-        return np.column_stack([p.decision_function(Z[:, : d + j * is_chain]) for j, p in parts])
+        return self._margins(X)
 
-    def predict(self, X: Any) -> np.ndarray:
+    def _margins(self, X: Matrix) -> np.ndarray:
+        """Each label's margin, which the library does not offer. A link sees the earlier labels."""
+        inputs = sparse.hstack([X, self.model_.predict(X)], format="csr")
+        if self.model_.require_dense[0]:
+            inputs = dense(inputs)
+        margins = []
+        for position, classifier in enumerate(self.model_.classifiers_):
+            earlier_labels = position if self.kind == "cc" else 0
+            margins.append(classifier.decision_function(inputs[:, : X.shape[1] + earlier_labels]))
+        return np.column_stack(margins)
+
+    def predict(self, X: MatrixLike) -> np.ndarray:
         """The predicted labels, as a dense n×q array of 0 and 1."""
         if self.kind == "ecc":
             return super().predict(X)
         return self._spread(self._checked(X), self.model_.predict).astype(np.int64)
 
     @available_if(_has_probabilities)
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: MatrixLike) -> np.ndarray:
         """The probability of each label, as a dense n×q array."""
         return self._label_scores(X)
 
     @available_if(lambda self: not self._has_probabilities())
-    def decision_function(self, X: Any) -> np.ndarray:
+    def decision_function(self, X: MatrixLike) -> np.ndarray:
         """The margin of each label, if the base has no probabilities."""
         return self._label_scores(X)
 
 
-def _powerset_scores(powerset: Any, X: Matrix) -> np.ndarray:
-    classifier, X = powerset.classifier, dense(X) if powerset.require_dense[0] else X
+def _logistic_regression(C: float) -> LogisticRegression:
+    """The default base. It is spelt out, as stored rows depend on it and defaults move."""
+    base = LogisticRegression(solver="lbfgs", tol=1e-4, max_iter=1000)
+    if hasattr(base, "alpha"):  # from scikit-learn 1.10 on, where C gives a warning
+        return base.set_params(alpha=1 / C)
+    return base.set_params(C=C)
+
+
+def _powerset_scores(powerset: BaseEstimator, X: Matrix) -> np.ndarray:
+    """Each label's score, from a classifier whose classes are label sets."""
+    classifier = powerset.classifier
+    if powerset.require_dense[0]:
+        X = dense(X)
     label_sets = dense(powerset.inverse_transform(classifier.classes_))
     if hasattr(classifier, "predict_proba"):  # what the library adds up cell by cell
         return np.minimum(classifier.predict_proba(X) @ label_sets, 1)
     margins = classifier.decision_function(X)
-    margins = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
-    holders = label_sets.T == 1
-    return np.column_stack([margins[:, h].max(1) - margins[:, ~h].max(1) for h in holders])
+    if margins.ndim == 1:  # two label sets
+        margins = np.column_stack([-margins, margins])
+    scores = []
+    for holds_label in label_sets.T == 1:
+        best_with = margins[:, holds_label].max(axis=1)
+        best_without = margins[:, ~holds_label].max(axis=1)
+        scores.append(best_with - best_without)
+    return np.column_stack(scores)

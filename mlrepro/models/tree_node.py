@@ -2,17 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
+from sklearn.base import BaseEstimator
 from sklearn.utils import get_tags
 
 from mlrepro.arrays import Matrix, dense, names_or_numbers
 from mlrepro.models.answers import label_scores
 from mlrepro.models.parts.mlp import ShallowMLP
 
-PURE, MLKNN_LEAF, MLP_LEAF = "label set", "ML-kNN leaf", "MLP leaf"
-SVM_SPLIT, KNN_SPLIT = "SVM split", "k-NN split"
+# The kinds of node.
+PURE = "label set"
+MLKNN_LEAF = "ML-kNN leaf"
+MLP_LEAF = "MLP leaf"
+SVM_SPLIT = "SVM split"
+KNN_SPLIT = "k-NN split"
 
 
 @dataclass(eq=False)
@@ -30,7 +34,7 @@ class Node:
     rows: np.ndarray = field(repr=False)
     label_frequencies: np.ndarray = field(repr=False)
     children: list[int] = field(default_factory=list)
-    model: Any = field(default=None, repr=False)
+    model: BaseEstimator = field(default=None, repr=False)
     trained_on_sparse: bool = field(default=False, repr=False)
 
     @property
@@ -65,7 +69,7 @@ class Node:
         return _readable(self.model, X) if self.trained_on_sparse else dense(X)
 
 
-def fit_node_model(model: Any, X: Matrix, target: np.ndarray) -> Any:
+def fit_node_model(model: BaseEstimator, X: Matrix, target: np.ndarray) -> BaseEstimator:
     """Fit a router to a vector of sides, or a leaf to a matrix of labels."""
     if target.ndim == 2:
         target = target[:, _learnt_labels(model, target.mean(axis=0))]
@@ -74,10 +78,13 @@ def fit_node_model(model: Any, X: Matrix, target: np.ndarray) -> Any:
     return model.fit(_readable(model, X), target)
 
 
-def _learnt_labels(model: Any, frequencies: np.ndarray) -> np.ndarray:
+def _learnt_labels(model: BaseEstimator, frequencies: np.ndarray) -> np.ndarray:
     """Most classifiers refuse a label that is constant in a leaf. The blog's MLP gets all."""
-    return ((frequencies > 0) & (frequencies < 1)) | isinstance(model, ShallowMLP)
+    if isinstance(model, ShallowMLP):
+        return np.ones(len(frequencies), dtype=bool)
+    return (frequencies > 0) & (frequencies < 1)
 
 
-def _readable(model: Any, X: Matrix) -> Matrix:
+def _readable(model: BaseEstimator, X: Matrix) -> Matrix:
+    """`X`, made dense for a model that takes nothing else."""
     return X if get_tags(model).input_tags.sparse else dense(X)

@@ -1,6 +1,6 @@
 """The features that the blend works on: free of units, and of outliers' pull."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from scipy import sparse
@@ -8,9 +8,9 @@ from sklearn.base import TransformerMixin
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import QuantileTransformer, StandardScaler, normalize
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
-from mlrepro.arrays import Matrix, dense, tidy
+from mlrepro.arrays import Matrix, MatrixLike, dense, tidy
 from mlrepro.models.base import SparseEstimator
 from mlrepro.models.parts.matrices import is_mostly_zero, offset_from_zero, shifted
 
@@ -18,7 +18,7 @@ from mlrepro.models.parts.matrices import is_mostly_zero, offset_from_zero, shif
 class LinearQuantiles(QuantileTransformer):
     """Quantiles by linear interpolation, which scikit-learn gave up in its version 1.10."""
 
-    def fit(self, X: np.ndarray, y: Any = None) -> Self:
+    def fit(self, X: np.ndarray, y: object = None) -> Self:
         super().fit(X)
         self.quantiles_ = np.percentile(X, self.references_ * 100, axis=0, method="linear")
         return self
@@ -32,24 +32,25 @@ class FeatureWeighting(TransformerMixin, SparseEstimator):
     the column's inverse document frequency). Either way, a row's length is about 1.
     """
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: MatrixLike, y: object = None) -> Self:
         """Learn each column's quantiles or its weight."""
-        X = validate_data(self, X, accept_sparse="csr", dtype=np.float64)
+        X = self._validated(X, reset=True)
         self.is_sparse_ = is_mostly_zero(X)
         if self.is_sparse_:
             self.offset_ = offset_from_zero(X)  # or a column of years would be all but constant
             sizes = abs(tidy(shifted(sparse.csr_array(X), self.offset_)))
-            total, idf = sizes.sum(axis=0), TfidfTransformer().fit(sizes).idf_
+            total = sizes.sum(axis=0)
+            idf = TfidfTransformer().fit(sizes).idf_
             self.weights_ = idf * (sizes != 0).sum(axis=0) / np.where(total > 0, total, 1)
         else:
             ranks = LinearQuantiles(n_quantiles=min(100, X.shape[0]), subsample=None)
             self.ranks_ = make_pipeline(ranks, StandardScaler()).fit(tidy(dense(X)))
         return self
 
-    def transform(self, X: Any) -> Matrix:
+    def transform(self, X: MatrixLike) -> Matrix:
         """The weighted features, which are sparse if the training data was mostly zeros."""
         check_is_fitted(self)
-        X = validate_data(self, X, reset=False, accept_sparse="csr", dtype=np.float64)
+        X = self._validated(X, reset=False)
         if not self.is_sparse_:
             return tidy(self.ranks_.transform(tidy(dense(X))) / np.sqrt(X.shape[1]))
         X = tidy(shifted(sparse.csr_array(X), self.offset_))

@@ -26,7 +26,7 @@ def test_work_is_kept_only_within_a_small_search(monkeypatch):
     def is_kept(value):
         return sharing.once(np.copy, value) is sharing.once(np.copy, value)
 
-    with sharing.sharing(sharing.MOST_ROWS + 1):
+    with sharing.sharing(sharing.MOST_ROWS_TO_SHARE + 1):
         assert not is_kept([1])
     monkeypatch.setattr(sharing, "MOST_BYTES", 1)
     with sharing.sharing(10):

@@ -7,6 +7,7 @@ Newton's method is faster still, as it works on the rows near the margin alone.
 
 import warnings
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -19,8 +20,14 @@ from mlrepro.arrays import Matrix
 from mlrepro.models.parts.matrices import ridge_solver
 from mlrepro.models.parts.svm import run_libsvm
 
+#: Past this many rows, Newton's method is the fastest.
 MANY_ROWS = 5000
-LIBSVM_STEPS_PER_ROW, INTERIOR_POINT_STEPS, NEWTON_STEPS = 100, 100, 300
+# Each solver's cap on its steps.
+LIBSVM_STEPS_PER_ROW = 100
+INTERIOR_POINT_STEPS = 100
+NEWTON_STEPS = 300
+#: An interior-point step goes this share of the way to the boundary, and so stays inside.
+TO_BOUNDARY = 0.99
 
 
 class Hyperplane(NamedTuple):
@@ -44,6 +51,7 @@ def warn_of_stalls(method: str, stalled: int, labels: int) -> None:
 
 
 def _only_class(X: Matrix, y: np.ndarray) -> Hyperplane:
+    """The answer where all rows have one class."""
     return Hyperplane(np.zeros(X.shape[1]), 2.0 * y[0] - 1)
 
 
@@ -59,9 +67,13 @@ def fit_by_libsvm(X: Matrix, y: np.ndarray, kernel: np.ndarray | None = None) ->
     if y.min() == y.max():
         return _only_class(X, y)
     cap = LIBSVM_STEPS_PER_ROW * max(len(y), 1000)
-    svc = SVC(kernel="linear" if kernel is None else "precomputed", C=1.0, max_iter=cap)
-    support, weights, intercept = run_libsvm(svc, X if kernel is None else kernel, y)
-    return Hyperplane(X[support].T @ weights, intercept, svc.fit_status_ == 0)
+    if kernel is None:
+        svc = SVC(kernel="linear", C=1.0, max_iter=cap)
+        support, weights, intercept = run_libsvm(svc, X, y)
+    else:
+        svc = SVC(kernel="precomputed", C=1.0, max_iter=cap)
+        support, weights, intercept = run_libsvm(svc, kernel, y)
+    return Hyperplane(X[support].T @ weights, intercept, converged=svc.fit_status_ == 0)
 
 
 def fit_dense(X: np.ndarray, y: np.ndarray, near: Hyperplane | None = None) -> Hyperplane:
@@ -69,7 +81,8 @@ def fit_dense(X: np.ndarray, y: np.ndarray, near: Hyperplane | None = None) -> H
     if len(y) > MANY_ROWS:
         # Newton's method minds the features' sizes more than the interior-point method does.
         with suppress(ValueError):
-            if (plane := fit_by_newton(X, y, near)).converged:
+            plane = fit_by_newton(X, y, near)
+            if plane.converged:
                 return plane
     return fit_by_interior_point(X, y)
 
@@ -86,7 +99,8 @@ def fit_by_interior_point(X: np.ndarray, y: np.ndarray, tol: float = 1e-5) -> Hy
     A = _signed_rows(X, y)
     penalised = np.append(np.ones(d), 0)
     v = np.zeros(d + 1)
-    slack, multiplier = np.repeat([[1.0], [2.0]], n, axis=1), np.full((2, n), 0.5)
+    slack = np.repeat([[1.0], [2.0]], n, axis=1)  # the rows are s and ξ
+    multiplier = np.full((2, n), 0.5)  # and here α and 1 − α
     for _ in range(INTERIOR_POINT_STEPS):
         residual = A.T @ multiplier[0] - penalised * v
         gap = np.vdot(slack, multiplier)
@@ -103,17 +117,18 @@ def fit_by_interior_point(X: np.ndarray, y: np.ndarray, tol: float = 1e-5) -> Hy
 
         wanted = -slack * multiplier  # the predictor aims straight at s·α = ξ·(1 − α) = 0
         for corrector in (False, True):
-            pull = weight * np.subtract(*(wanted / multiplier))
-            dv = lapack.dpotrs(factor, residual + A.T @ pull)[0]
+            of_s, of_xi = wanted / multiplier
+            pull = weight * (of_s - of_xi)
+            dv, _ = lapack.dpotrs(factor, residual + A.T @ pull)
             d_multiplier = np.outer([1, -1], pull - weight * (A @ dv))
             d_slack = (wanted - slack * d_multiplier) / multiplier
             step = 1 / max(1, -(d_slack / slack).min(), -(d_multiplier / multiplier).min())
             if not corrector:
                 next_gap = np.vdot(slack + step * d_slack, multiplier + step * d_multiplier)
                 wanted += (next_gap / gap) ** 3 * gap / (2 * n) - d_slack * d_multiplier
-        v += 0.99 * step * dv
-        slack += 0.99 * step * d_slack
-        multiplier += 0.99 * step * d_multiplier
+        v += TO_BOUNDARY * step * dv
+        slack += TO_BOUNDARY * step * d_slack
+        multiplier += TO_BOUNDARY * step * d_multiplier
     return Hyperplane(v[:-1], float(v[-1]), converged=False)
 
 
@@ -129,19 +144,35 @@ def fit_by_newton(
     if y.min() == y.max():
         return _only_class(X, y)
     A = _signed_rows(X, y)
-    v = np.zeros(A.shape[1]) if near is None else np.append(near.weights, near.intercept)
-    shortfall, anchor, sigma = 1 - A @ v, np.append(0 * v[:-1], v[-1]), 10.0
-    alpha = np.zeros(len(y)) if near is None else (shortfall > 0).astype(float)
+    if near is None:
+        v = np.zeros(A.shape[1])
+        shortfall = np.ones(len(y))
+        alpha = np.zeros(len(y))
+    else:
+        v = np.append(near.weights, near.intercept)
+        shortfall = 1 - A @ v
+        alpha = (shortfall > 0).astype(float)
+    anchor = np.append(0 * v[:-1], v[-1])  # w is pulled toward 0, and b toward its last value
+    sigma = 10.0
     for _ in range(NEWTON_STEPS):
         unclipped = alpha + sigma * shortfall
         slopes = unclipped.clip(0, 1)
-        pull, curved = slopes @ A, slopes == unclipped
+        pull = slopes @ A
         gradient = v - anchor - pull
-        dv = -ridge_solver(A[curved], 1 / sigma)(gradient) / sigma if curved.any() else -gradient
-        if (gain := -gradient @ dv) > max(0.01 * np.sum((slopes - alpha) ** 2) / sigma, 1e-12):
+        dv = _newton_direction(A[slopes == unclipped], gradient, sigma)
+        gain = -gradient @ dv
+        worthwhile_gain = max(0.01 * np.sum((slopes - alpha) ** 2) / sigma, 1e-12)
+        if gain > worthwhile_gain:
             d_margin = A @ dv
-            line = (v - anchor) @ dv, dv @ dv, unclipped, d_margin, sigma
-            step = 1 if _slope_along(1, *line) <= 0 else brentq(_slope_along, 0, 1, args=line)
+            slope_at = partial(
+                _slope_along,
+                start=(v - anchor) @ dv,
+                bend=dv @ dv,
+                unclipped=unclipped,
+                d=d_margin,
+                sigma=sigma,
+            )
+            step = 1 if slope_at(1) <= 0 else brentq(slope_at, 0, 1)
             v += step * dv
             shortfall -= step * d_margin
             continue
@@ -149,8 +180,17 @@ def fit_by_newton(
         gap = hinge - slopes @ shortfall + gain
         if max(gap, abs(pull[-1])) <= tol * (1 + hinge):
             return Hyperplane(v[:-1], float(v[-1]))
-        alpha, anchor[-1], sigma = slopes, v[-1], min(4 * sigma, 1e5)
+        alpha = slopes
+        anchor[-1] = v[-1]
+        sigma = min(4 * sigma, 1e5)
     return Hyperplane(v[:-1], float(v[-1]), converged=False)
+
+
+def _newton_direction(curved: np.ndarray, gradient: np.ndarray, sigma: float) -> np.ndarray:
+    """−(I + σ CᵀC)⁻¹ times the gradient, where C holds the `curved` rows of A."""
+    if len(curved) == 0:
+        return -gradient
+    return -ridge_solver(curved, 1 / sigma)(gradient) / sigma
 
 
 def _slope_along(

@@ -1,7 +1,6 @@
 """Linear algebra that treats dense and sparse features alike, in bounded memory."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import numpy as np
 from scipy import linalg, sparse
@@ -9,7 +8,9 @@ from sklearn.utils.extmath import row_norms
 
 from mlrepro.arrays import Matrix, dense, tidy
 
+#: Below this share of nonzero cells, a matrix is stored sparse.
 SPARSE_DENSITY = 0.15
+#: The size of a block of products, which bounds the memory.
 BLOCK_CELLS = 2**20
 
 
@@ -66,7 +67,8 @@ def row_products(A: Matrix, B: Matrix | None = None) -> np.ndarray:
     """A·Bᵀ, or else A·Aᵀ, as a dense array."""
     if B is None and A.shape[1] <= A.shape[0]:  # dense, A is no larger than the result
         A = dense(A)
-    B = A if B is None else B
+    if B is None:
+        B = A
     if not sparse.issparse(A):
         return A @ B.T
     products = np.empty((A.shape[0], B.shape[0]))
@@ -77,7 +79,8 @@ def row_products(A: Matrix, B: Matrix | None = None) -> np.ndarray:
 
 def squared_distance_blocks(A: Matrix, B: Matrix) -> Iterator[tuple[slice, np.ndarray]]:
     """Squared Euclidean distances from the rows of `A` to those of `B`, block by block."""
-    a_norms, b_norms = row_norms(A, squared=True), row_norms(B, squared=True)
+    a_norms = row_norms(A, squared=True)
+    b_norms = row_norms(B, squared=True)
     for rows, block in product_blocks(A, B):
         block *= -2
         block += a_norms[rows, None]
@@ -105,11 +108,14 @@ class CentredProducts:
         raw_squares = row_norms(Z.T, squared=True)
         self.mean = Z.mean(axis=0) if centre else np.zeros(Z.shape[1])
         # For a sparse Z, (Z − mean)ᵀ(Z − mean) = ZᵀZ − m·mᵀ, with m = √n × mean.
-        self._m = np.sqrt(Z.shape[0]) * self.mean if sparse.issparse(Z) and centre else None
+        self._m = None
         if not sparse.issparse(Z):
             Z = Z - self.mean
+        elif centre:
+            self._m = np.sqrt(Z.shape[0]) * self.mean
         self._gram = gram_operator(Z)
-        self.last, squares = dense(Z.T @ Z[:, -q:]), row_norms(Z.T, squared=True)
+        self.last = dense(Z.T @ Z[:, -q:])
+        squares = row_norms(Z.T, squared=True)
         if self._m is not None:
             self.last -= np.outer(self._m, self._m[-q:])
             squares -= self._m**2
@@ -144,6 +150,6 @@ def cosine_similarity(Y: np.ndarray) -> np.ndarray:
     return unit.T @ unit
 
 
-def soft_threshold(W: np.ndarray, amount: Any) -> np.ndarray:
+def soft_threshold(W: np.ndarray, amount: float | np.ndarray) -> np.ndarray:
     """Move each entry toward zero by `amount`, stopping at zero: the proximal map of ‖·‖₁."""
     return W - np.minimum(np.maximum(W, -amount), amount)

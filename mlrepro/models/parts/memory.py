@@ -3,15 +3,25 @@
 import threading
 from multiprocessing import parent_process
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 from joblib import cpu_count
 
-#: For Linux's control groups of version 2 and 1: their name, their files of limit and usage,
-#: and the line of memory.stat that counts what the kernel would readily give up.
+
+class CgroupKind(NamedTuple):
+    """Where one version of Linux's control groups keeps its account of memory."""
+
+    controller: str
+    limit_file: str
+    usage_file: str
+    #: The line of memory.stat that counts what the kernel would readily give up.
+    reclaimable: str
+
+
 CGROUP_KINDS = (
-    ("", "memory.max", "memory.current", "inactive_file"),
-    ("memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
+    CgroupKind("", "memory.max", "memory.current", "inactive_file"),  # version 2
+    CgroupKind("memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
 )
 
 
@@ -19,7 +29,8 @@ def spare_megabytes() -> float:
     """Half of the free memory. A worker shares that with one other worker on each other core."""
     free = min([psutil.virtual_memory().available, *room_in_cgroups()])
     is_worker = parent_process() or threading.current_thread() is not threading.main_thread()
-    return max(free, 0) / 2**20 / 2 / (cpu_count() if is_worker else 1)
+    sharers = cpu_count() if is_worker else 1
+    return max(free, 0) / 2**20 / 2 / sharers
 
 
 def room_in_cgroups(root: Path = Path("/")) -> list[int]:
@@ -27,18 +38,31 @@ def room_in_cgroups(root: Path = Path("/")) -> list[int]:
 
     psutil reports the whole machine, and a process that passes such a limit is killed.
     """
-    if not (membership := root / "proc/self/cgroup").exists():
+    membership = root / "proc/self/cgroup"
+    if not membership.exists():
         return []
-    groups = dict(line.split(":", 2)[1:] for line in membership.read_text().splitlines())
-    room = []
-    for kind, limit_file, usage_file, reclaimable in CGROUP_KINDS:
-        own = Path(groups.get(kind, "").lstrip("/"))
-        for folder in (root / "sys/fs/cgroup" / kind / group for group in (own, *own.parents)):
-            try:
-                limit, usage = (int((folder / f).read_text()) for f in (limit_file, usage_file))
-            except (OSError, ValueError):  # no such group, or the limit is "max"
-                continue
-            stat = folder / "memory.stat"
-            counts = dict(map(str.split, stat.read_text().splitlines())) if stat.exists() else {}
-            room.append(limit - usage + int(counts.get(reclaimable, 0)))
-    return room
+    group_of = {}
+    for line in membership.read_text().splitlines():
+        _, controller, group = line.split(":", 2)
+        group_of[controller] = group.lstrip("/")
+    rooms = []
+    for kind in CGROUP_KINDS:
+        own = Path(group_of.get(kind.controller, ""))
+        for enclosing in (own, *own.parents):
+            room = _room_in(root / "sys/fs/cgroup" / kind.controller / enclosing, kind)
+            if room is not None:
+                rooms.append(room)
+    return rooms
+
+
+def _room_in(folder: Path, kind: CgroupKind) -> int | None:
+    try:
+        limit = int((folder / kind.limit_file).read_text())
+        usage = int((folder / kind.usage_file).read_text())
+    except (OSError, ValueError):  # no such group, or the limit is "max"
+        return None
+    stat = folder / "memory.stat"
+    if stat.exists():
+        counts = dict(line.split() for line in stat.read_text().splitlines())
+        usage -= int(counts.get(kind.reclaimable, 0))
+    return limit - usage

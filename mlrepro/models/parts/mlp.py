@@ -6,7 +6,7 @@ weights. Single precision is twice as fast again.
 """
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from scipy.linalg import get_blas_funcs
@@ -14,12 +14,18 @@ from scipy.special import expit
 from sklearn.utils import check_random_state
 
 from mlrepro.arrays import Matrix
-from mlrepro.models.base import SparseEstimator
+from mlrepro.models.base import Seed, SparseEstimator
 from mlrepro.models.parts.matrices import best_storage, column_range, is_mostly_zero, shifted
 
 # MLPClassifier's defaults.
-BATCH, L2, TOL, PATIENCE = 200, 1e-4, 1e-4, 10
-RATE, BETA1, BETA2, EPSILON = 1e-3, 0.9, 0.999, 1e-8
+BATCH = 200
+L2 = 1e-4
+TOL = 1e-4
+PATIENCE = 10
+RATE = 1e-3
+BETA1 = 0.9
+BETA2 = 0.999
+EPSILON = 1e-8
 
 LOGIT_LIMIT = 36  # the logistic function is within double precision of 0 or 1 from here on
 
@@ -31,28 +37,31 @@ class ShallowMLP(SparseEstimator):
     hidden: int = 100
     max_epochs: int = 500
     dtype: str = "float32"
-    random_state: Any = None
+    random_state: Seed = None
 
     def fit(self, X: Matrix, Y: np.ndarray) -> Self:
         n, d = X.shape
         Y = Y.reshape(n, -1).astype(self.dtype)
         rng = check_random_state(self.random_state)
-        self.shapes_ = [(d, self.hidden), (self.hidden,), (self.hidden, Y.shape[1]), Y.shape[1:]]
-        bounds = np.repeat(np.sqrt(6 / (self.hidden + np.array([d, Y.shape[1]]))), 2)
-        # One flat vector, so that an Adam step is a handful of array operations.
-        drawn = [rng.uniform(-b, b, shape) for b, shape in zip(bounds, self.shapes_, strict=True)]
-        self.parameters_ = np.concatenate(drawn, axis=None).astype(self.dtype)
+        self._draw_parameters(d, Y.shape[1], rng)
         gradient, mean, square = np.zeros((3, len(self.parameters_)), self.dtype)
-        layers, gradients = self._layers(self.parameters_), self._layers(gradient)
+        layers = self._layers(self.parameters_)
+        gradients = self._layers(gradient)
 
         # Standardised text is a sparse matrix plus one repeated row, and far cheaper in that form.
-        floor = column_range(X)[0]
-        floor = floor * is_mostly_zero(shifted(X, floor))
-        X, floor = best_storage(shifted(X, floor)).astype(self.dtype), floor.astype(self.dtype)
+        floor, _ = column_range(X)
+        if not is_mostly_zero(shifted(X, floor)):
+            floor = 0 * floor
+        X = best_storage(shifted(X, floor)).astype(self.dtype)
+        floor = floor.astype(self.dtype)
 
-        order, steps, best, stale = np.arange(n), 0, np.inf, 0
+        order = np.arange(n)
+        steps = 0
+        best = np.inf
+        stale = 0  # epochs since the loss last fell by TOL
         for _ in range(self.max_epochs):
-            order, loss = order[rng.permutation(n)], 0.0
+            order = order[rng.permutation(n)]
+            loss = 0.0
             for start in range(0, n, BATCH):
                 rows = order[start : start + BATCH]
                 loss += _backpropagate(X[rows], floor, Y[rows], layers, gradients) / n
@@ -64,14 +73,27 @@ class ShallowMLP(SparseEstimator):
                 break
         return self
 
+    def _draw_parameters(self, d: int, q: int, rng: np.random.RandomState) -> None:
+        """Glorot's start, in one flat vector, so that an Adam step is a few array operations."""
+        self.shapes_: list[tuple[int, ...]] = []
+        drawn = []
+        for fan_in, fan_out in [(d, self.hidden), (self.hidden, q)]:
+            bound = np.sqrt(6 / (fan_in + fan_out))
+            for shape in [(fan_in, fan_out), (fan_out,)]:  # the weights, then the biases
+                self.shapes_.append(shape)
+                drawn.append(rng.uniform(-bound, bound, shape))
+        self.parameters_ = np.concatenate(drawn, axis=None).astype(self.dtype)
+
     def _layers(self, flat: np.ndarray) -> list[np.ndarray]:
         """Views of a flat vector as hidden weights and biases, then output weights and biases."""
-        parts = np.split(flat, np.cumsum([np.prod(shape) for shape in self.shapes_[:-1]]))
+        sizes = [np.prod(shape) for shape in self.shapes_]
+        parts = np.split(flat, np.cumsum(sizes[:-1]))
         return [part.reshape(shape) for part, shape in zip(parts, self.shapes_, strict=True)]
 
     def predict_proba(self, X: Matrix) -> np.ndarray:
         W1, b1, W2, b2 = self._layers(self.parameters_)
-        return expit(np.maximum(X @ W1 + b1, 0) @ W2 + b2)
+        hidden = np.maximum(X @ W1 + b1, 0)
+        return expit(hidden @ W2 + b2)
 
 
 def _adam_step(
@@ -83,9 +105,10 @@ def _adam_step(
     square *= BETA2
     square += np.square(gradient, out=gradient)
     root = (1 - BETA2) ** 0.5
-    np.add(np.sqrt(square, out=gradient), EPSILON / root, out=gradient)
+    denominator = np.sqrt(square, out=gradient)
+    denominator += EPSILON / root
     rate = RATE * (1 - BETA2**steps) ** 0.5 / (1 - BETA1**steps) * (1 - BETA1) / root
-    _add_multiple(parameters, -rate, np.divide(mean, gradient, out=gradient))
+    _add_multiple(parameters, -rate, np.divide(mean, denominator, out=gradient))
 
 
 def _add_multiple(target: np.ndarray, factor: float, source: np.ndarray) -> None:
@@ -94,10 +117,16 @@ def _add_multiple(target: np.ndarray, factor: float, source: np.ndarray) -> None
 
 
 def _backpropagate(
-    X: Matrix, floor: np.ndarray, Y: np.ndarray, layers: list, gradients: list
+    X: Matrix,
+    floor: np.ndarray,
+    Y: np.ndarray,
+    layers: list[np.ndarray],
+    gradients: list[np.ndarray],
 ) -> float:
     """Write the mean gradient on the batch X + floor into `gradients`; return its total loss."""
-    (W1, b1, W2, b2), (dW1, db1, dW2, db2), n = layers, gradients, len(Y)
+    W1, b1, W2, b2 = layers
+    dW1, db1, dW2, db2 = gradients
+    n = len(Y)
     hidden = X @ W1
     hidden += b1 + floor @ W1
     active = hidden > 0
@@ -105,11 +134,14 @@ def _backpropagate(
     # The logistic function by hand, as SciPy's is not vectorised. Clipping keeps it finite.
     error = hidden @ -W2
     error -= b2
-    np.exp(np.clip(error, -LOGIT_LIMIT, LOGIT_LIMIT, out=error), out=error)
-    np.divide(1, np.add(error, 1, out=error), out=error)
+    np.clip(error, -LOGIT_LIMIT, LOGIT_LIMIT, out=error)
+    np.exp(error, out=error)
+    error += 1
+    np.divide(1, error, out=error)
     error -= Y
     likelihood = 1 - np.abs(error)
-    loss = -np.log(likelihood.clip(np.finfo(Y.dtype).eps, 1, out=likelihood), out=likelihood).sum()
+    likelihood.clip(np.finfo(Y.dtype).eps, 1, out=likelihood)
+    loss = -np.log(likelihood, out=likelihood).sum()
 
     error /= n
     np.matmul(hidden.T, error, out=dW2)

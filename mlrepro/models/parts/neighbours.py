@@ -37,6 +37,7 @@ class NeighbourIndex:
 
 
 def _smallest(distances: np.ndarray, k: int, norms: np.ndarray) -> np.ndarray:
+    """The columns of each row's k least distances. `norms` tells how large rounding can be."""
     kth = np.partition(distances, k - 1, axis=1)[:, [k - 1]]
     slack = TIE * (norms + kth)
     row, column = np.divmod(np.flatnonzero(distances <= kth + slack), distances.shape[1])
@@ -54,7 +55,8 @@ class NeighbourVote(SparseEstimator):
     k: int = 1
 
     def fit(self, X: Matrix, y: np.ndarray) -> Self:
-        self.index_, self.targets_ = NeighbourIndex(X), y
+        self.index_ = NeighbourIndex(X)
+        self.targets_ = y
         return self
 
     def predict(self, X: Matrix) -> np.ndarray:

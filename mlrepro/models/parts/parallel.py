@@ -4,11 +4,13 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from typing import TypeVar
 
 from joblib import Parallel, delayed
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
+
+Result = TypeVar("Result")
 
 _controller = cache(ThreadpoolController)
 
@@ -25,13 +27,15 @@ def allowed_threads() -> int:
     return min((pool["num_threads"] for pool in _controller().info()), default=1)
 
 
-def _fit_part(function: Callable[..., Any], arguments: tuple) -> Any:
+def _fit_part(function: Callable[..., Result], arguments: tuple) -> Result:
     with one_thread(), warnings.catch_warnings():
         # A capped MLP and k-means on repeated rows belong to the methods; they are no faults.
         warnings.simplefilter("ignore", ConvergenceWarning)
         return function(*arguments)
 
 
-def fit_parts(function: Callable[..., Any], parts: Iterable[tuple], n_jobs: int | None) -> list:
+def fit_parts(
+    function: Callable[..., Result], parts: Iterable[tuple], n_jobs: int | None
+) -> list[Result]:
     """`function(*part)` for each part, in order."""
     return Parallel(n_jobs=n_jobs)(delayed(_fit_part)(function, part) for part in parts)

@@ -1,7 +1,7 @@
 """Turning a binary classifier's margins into probabilities (Platt 1999)."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from scipy.optimize import minimize
@@ -11,6 +11,7 @@ from sklearn.utils import Tags, get_tags
 
 from mlrepro.arrays import Matrix
 from mlrepro.copies import copy_groups, folds_of
+from mlrepro.models.base import Seed
 
 FOLDS = 3
 
@@ -22,23 +23,33 @@ class Calibrated(BaseEstimator):
     Where those margins tell nothing, or a class has too few rows, it gives the classes' shares.
     """
 
-    classifier: Any
-    random_state: Any = None
+    classifier: BaseEstimator
+    random_state: Seed = None
 
     def fit(self, X: Matrix, y: np.ndarray) -> Self:
-        margins = np.zeros(len(y))
-        folds = folds_of(copy_groups(X), FOLDS, self.random_state)
-        for train, test in folds if np.bincount(y).min() >= FOLDS else ():
-            if np.ptp(y[train]):
-                model = clone(self.classifier).fit(X[train], y[train])
-                margins[test] = model.decision_function(X[test])
-        self.share_, self.sigmoid_ = y.mean(), fit_sigmoid(margins, y)
-        self.classifier_ = clone(self.classifier).fit(X, y) if self.sigmoid_[0] > 0 else None
+        self.share_ = y.mean()
+        self.sigmoid_ = fit_sigmoid(self._held_out_margins(X, y), y)
+        slope, _ = self.sigmoid_
+        self.classifier_ = clone(self.classifier).fit(X, y) if slope > 0 else None
         return self
 
+    def _held_out_margins(self, X: Matrix, y: np.ndarray) -> np.ndarray:
+        """Each row's margin from a fit on the other folds; 0 where there can be no such fit."""
+        margins = np.zeros(len(y))
+        folds = folds_of(copy_groups(X), FOLDS, self.random_state)
+        if np.bincount(y).min() < FOLDS:
+            return margins
+        for train, held_out in folds:
+            if y[train].min() < y[train].max():
+                model = clone(self.classifier).fit(X[train], y[train])
+                margins[held_out] = model.decision_function(X[held_out])
+        return margins
+
     def predict_proba(self, X: Matrix) -> np.ndarray:
-        (slope, shift), p = self.sigmoid_, np.full(X.shape[0], self.share_)
-        if self.classifier_ is not None:
+        if self.classifier_ is None:
+            p = np.full(X.shape[0], self.share_)
+        else:
+            slope, shift = self.sigmoid_
             p = expit(slope * self.classifier_.decision_function(X) + shift)
         return np.column_stack([1 - p, p])
 
@@ -51,7 +62,9 @@ class Calibrated(BaseEstimator):
 
 def fit_sigmoid(margins: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Platt's slope and shift: P(y = 1) = expit(slope × margin + shift)."""
-    positives, negatives = y.sum(), len(y) - y.sum()
+    positives = y.sum()
+    negatives = len(y) - positives
+    # Platt's targets stop short of 0 and 1, so that separable margins give a finite slope.
     target = np.where(y == 1, (positives + 1) / (positives + 2), 1 / (negatives + 2))
     design = np.column_stack([margins, np.ones(len(y))])
 

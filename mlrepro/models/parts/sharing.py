@@ -5,31 +5,49 @@ import pickle
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
+from dataclasses import dataclass, field
+from typing import TypeVar, cast
 
-#: Results are kept for problems this small, until their inputs add up to this many bytes.
-MOST_ROWS, MOST_BYTES = 2000, 2**28
+#: Results are kept only in a search on at most this many rows,
+MOST_ROWS_TO_SHARE = 2000
+#: and only until their inputs add up to this many bytes.
+MOST_BYTES = 2**28
 
-_kept: ContextVar[dict[bytes, tuple[Any, int]] | None] = ContextVar("kept", default=None)
+Result = TypeVar("Result")
+
+
+@dataclass
+class _Kept:
+    """Results by the hash of their call, and the size of those calls in all."""
+
+    results: dict[bytes, object] = field(default_factory=dict)
+    n_bytes: int = 0
+
+
+_kept: ContextVar[_Kept | None] = ContextVar("kept", default=None)
 
 
 @contextmanager
 def sharing(rows: int) -> Iterator[None]:
-    token = _kept.set({} if rows <= MOST_ROWS else None)
+    """Within this block, `once` reuses its results, if the search has few enough `rows`."""
+    token = _kept.set(_Kept() if rows <= MOST_ROWS_TO_SHARE else None)
     try:
         yield
     finally:
         _kept.reset(token)
 
 
-def once(function: Callable[..., Any], *arguments: Any) -> Any:
+def once(function: Callable[..., Result], *arguments: object) -> Result:
     """`function(*arguments)`, which must depend on nothing else, and which nobody may change."""
-    if (kept := _kept.get()) is None:
+    kept = _kept.get()
+    if kept is None:
         return function(*arguments)
     call = pickle.dumps((function, arguments))
-    if (key := hashlib.sha256(call).digest()) in kept:
-        return kept[key][0]
+    key = hashlib.sha256(call).digest()
+    if key in kept.results:
+        return cast(Result, kept.results[key])
     result = function(*arguments)
-    if sum(size for _, size in kept.values()) < MOST_BYTES:
-        kept[key] = result, len(call)
+    if kept.n_bytes < MOST_BYTES:
+        kept.results[key] = result
+        kept.n_bytes += len(call)
     return result

@@ -20,6 +20,7 @@ from mlrepro.models.parts.memory import spare_megabytes
 
 #: A kernel up to this size is built without asking how much memory is free.
 SMALL_KERNEL_MB = 32
+#: The side of a square of the kernel that stays in the processor's cache.
 TILE = 512
 
 
@@ -35,18 +36,20 @@ def kernel_fits(n_rows: int, memory_mb: float) -> bool:
 
 def run_libsvm(svc: SVC, data: Matrix, y: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
     """The support rows, their signed weights and the intercept."""
+    if sparse.issparse(data):
+        data = matrices.best_storage(data)
     with config_context(assume_finite=True):
-        svc.set_params(tol=1e-3).fit(
-            matrices.best_storage(data) if sparse.issparse(data) else data, y
-        )
+        svc.set_params(tol=1e-3).fit(data, y)
     return svc.support_, dense(svc.dual_coef_)[0], float(svc.intercept_[0])
 
 
 def rbf_kernel(X: Matrix, gamma: float) -> np.ndarray:
     """exp(−γ‖a − b‖²) for all pairs of rows: half of it, in tiles that stay in the cache."""
-    n, norms = X.shape[0], row_norms(X, squared=True)
+    n = X.shape[0]
+    norms = row_norms(X, squared=True)
     spans = [slice(start, start + TILE) for start in range(0, n, TILE)]
-    kernel, parts = np.empty((n, n)), [(span, X[span]) for span in spans]
+    kernel = np.empty((n, n))
+    parts = [(span, X[span]) for span in spans]
     for number, (rows, A) in enumerate(parts):
         doubled = -2 * A
         for columns, B in parts[: number + 1]:
@@ -60,6 +63,14 @@ def rbf_kernel(X: Matrix, gamma: float) -> np.ndarray:
     return kernel
 
 
+def _scale_gamma(X: Matrix) -> float:
+    """scikit-learn's `gamma="scale"`: 1 / (d × the variance of all cells)."""
+    variance = (X * X).mean() - X.mean() ** 2 if sparse.issparse(X) else X.var()
+    if variance > 0:
+        return 1 / (X.shape[1] * variance)
+    return 1.0
+
+
 @dataclass(eq=False, repr=False)
 class RbfSVM(SparseEstimator):
     """scikit-learn's `SVC(kernel="rbf", gamma="scale")` for classes 0 and 1, only faster.
@@ -71,9 +82,8 @@ class RbfSVM(SparseEstimator):
     memory_mb: float | None = None
 
     def fit(self, X: Matrix, y: np.ndarray) -> Self:
-        n, d = X.shape
-        variance = (X * X).mean() - X.mean() ** 2 if sparse.issparse(X) else X.var()
-        self.gamma_ = 1 / (d * variance) if variance > 0 else 1.0
+        n = X.shape[0]
+        self.gamma_ = _scale_gamma(X)
         self.offset_ = matrices.offset_from_zero(X)
         X = matrices.shifted(X, self.offset_)
         cap = kernel_allowance(n) if self.memory_mb is None else self.memory_mb
@@ -81,21 +91,25 @@ class RbfSVM(SparseEstimator):
             svc = SVC(C=self.C, kernel="precomputed", cache_size=SMALL_KERNEL_MB)
             data = rbf_kernel(X, self.gamma_)
         else:
-            svc, data = SVC(C=self.C, gamma=self.gamma_, cache_size=max(cap, 1)), X
+            svc = SVC(C=self.C, gamma=self.gamma_, cache_size=max(cap, 1))
+            data = X
         Y = y.reshape(n, -1)
-        weights, intercepts = np.zeros(Y.shape), Y[0] - 0.5
+        weights = np.zeros(Y.shape)
+        intercepts = Y[0] - 0.5  # which a constant label keeps
         for label in np.flatnonzero(Y.min(axis=0) < Y.max(axis=0)):
             rows, of_rows, intercepts[label] = run_libsvm(svc, data, Y[:, label])
             weights[rows, label] = of_rows
-        support = np.flatnonzero(weights.any(axis=1)) if weights.any() else [0]
-        self.support_vectors_, self.weights_ = X[support], weights.reshape(y.shape)[support]
+        support = np.flatnonzero(weights.any(axis=1))
+        if len(support) == 0:  # distances need a row to be measured to
+            support = np.array([0])
+        self.support_vectors_ = X[support]
+        self.weights_ = weights.reshape(y.shape)[support]
         self.intercept_ = intercepts.reshape(y.shape[1:])
         return self
 
     def decision_function(self, X: Matrix) -> np.ndarray:
-        blocks = matrices.squared_distance_blocks(
-            matrices.shifted(X, self.offset_), self.support_vectors_
-        )
+        X = matrices.shifted(X, self.offset_)
+        blocks = matrices.squared_distance_blocks(X, self.support_vectors_)
         sums = [np.exp(-self.gamma_ * distances) @ self.weights_ for _, distances in blocks]
         return np.concatenate(sums) + self.intercept_
 
