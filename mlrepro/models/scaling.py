@@ -61,8 +61,9 @@ class Scaler(TransformerMixin, SparseEstimator):
         check_is_fitted(self)
         X = self._checked(X, reset=False)
         if sparse.issparse(X) and matrices.is_mostly_zero(self.shift_[None]):
-            X = matrices.shifted(X, self.shift_)
-            X.data /= self.spread_[X.indices]
+            shifted: sparse.csr_array = matrices.shifted(X, self.shift_)
+            shifted.data /= self.spread_[shifted.indices]
+            X = shifted
         else:
             X = (dense(X) - self.shift_) / self.spread_
         if self.kind == "unit-rows-filled":

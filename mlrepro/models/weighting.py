@@ -53,9 +53,9 @@ class FeatureWeighting(TransformerMixin, SparseEstimator):
         X = self._validated(X, reset=False)
         if not self.is_sparse_:
             return tidy(self.ranks_.transform(tidy(dense(X))) / np.sqrt(X.shape[1]))
-        X = tidy(shifted(sparse.csr_array(X), self.offset_))
-        X.data = np.sign(X.data) * np.sqrt(abs(X.data) * self.weights_[X.indices])
-        return normalize(X)
+        Z: sparse.csr_array = tidy(shifted(sparse.csr_array(X), self.offset_))
+        Z.data = np.sign(Z.data) * np.sqrt(abs(Z.data) * self.weights_[Z.indices])
+        return normalize(Z)
 
     def __setstate__(self, state: dict[str, object]) -> None:
         if state.get("is_sparse_"):  # before version 0.3.0, no column was shifted

@@ -91,7 +91,7 @@ def squared_distance_blocks(A: Matrix, B: Matrix) -> Iterator[tuple[slice, np.nd
 def gram_operator(X: Matrix) -> Callable[[np.ndarray], np.ndarray]:
     """The map W ↦ XᵀX·W, which stores XᵀX only where that is the faster way."""
     # A sparse multiplication costs about ten dense ones, and the factored form needs two products.
-    factored_cost = 20 * X.nnz if sparse.issparse(X) else 2 * X.size
+    factored_cost = 2 * X.size if isinstance(X, np.ndarray) else 20 * X.nnz
     if X.shape[1] ** 2 <= factored_cost:
         gram = dense(X.T @ X)
         return lambda W: gram @ W
