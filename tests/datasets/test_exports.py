@@ -62,6 +62,7 @@ def save(request, write):
         ([UNITS], False),
         ([["(1-5)", "[per week]", "-"]], False),
         ([["t", "N", ""]], False),
+        ([["10^9/L", "1/min", ""]], False),
         ([QUESTIONS, UNITS, KEYS], False),
         ([["Please rate the library", "Visits in a week", "Tick all you borrow"]], False),
         ([["q_rating", "q_visits", "q_loans"]], False),

@@ -12,7 +12,7 @@ def count_filled(cells: list[str]) -> int:
 
 
 def without_empty(rows: list[Row]) -> list[Row]:
-    return [(number, cells) for number, cells in rows if any(cells)]
+    return [row for row in rows if any(row[1])]
 
 
 def usual_width(rows: list[Row]) -> int:

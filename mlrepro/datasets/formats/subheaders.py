@@ -24,7 +24,8 @@ _MANY_WORDS = 4  # no row of data has this many different words in place of numb
 
 # A number, perhaps with a sign, a currency or a unit; or a date or a time.
 _FIGURE = re.compile(r"(\W{0,3}|[A-Z]{1,3}\W{1,2})\d[\d\WTe]*+[^\W\d]{0,5}\W?")
-_SCALE = re.compile(r"[(\[]?[01] ?(-|–|/|\.\.) ?(\d|10|100|[a-z]+)[)\]]?")  # 1-5, 0/1 or 1/s
+# These start with a digit but describe a column, as 1-5, 0/1, 1/s and 10^9/L do.
+_SCALE = re.compile(r"[(\[]?([01] ?(-|–|/|\.\.) ?(\d|10|100|[a-z]+)|10\^\d+/\w+)[)\]]?")
 _QUESTION = re.compile(r"[^\W\d_]{2}\W?[?？؟]")
 _KEY_IN_JSON = re.compile(r'\{\s*"\w+"\s*:\s*"[^"]*".*\}')
 _KEY = re.compile(r"[A-Za-z]\w*[_.]\w+|[A-Za-z]+\d+[a-z]?")
@@ -33,7 +34,7 @@ _SIMPLE_UNIT = (
     r"(?:[kmcdnµμ]?(?:g|m|l|s|mol|pa|w|wh|j|v|hz|cal)[23]?|[%‰$€£¥1hkntfy]|°[cf]?|deg ?[cf]?|[kmg]b"
     r"|(?:sec|second|min|minute|hr|hour|day|week|month|yr|year|lb|point|count|dollar|euro)s?"
     r"|(?:met(?:er|re)|lit(?:er|re)|gram|mile|degree|unit)s?"
-    r"|oz|ft|in|mph|bpm|rpm|ppm|ppb|psi|bar|hpa|mmhg|db|usd|eur|gbp|percent)"
+    r"|oz|ft|in|mph|bpm|rpm|ppm|ppb|psi|bar|hpa|mmhg|db|usd|eur|gbp|percent|10\^\d+|ul)"
 )
 _UNIT = re.compile(rf"{_SIMPLE_UNIT}(?:(?:/| per ){_SIMPLE_UNIT})*|\[.+\]|\(.+\)")
 _KIND_OF_ANSWER = {"response", "open-ended response"}  # SurveyMonkey's second line
@@ -155,8 +156,9 @@ def _judge(line: list[str], below: list[Row], is_second_file: bool) -> _Verdict:
         return _Verdict.HEADER
     if _judge_above_words(cells) is _Verdict.HEADER:
         return _Verdict.HEADER
-    if is_second_file and len(below) < _ENOUGH_ROWS:
-        return _Verdict.NO_SIGN  # the training data may have such a word, as in "2, 4, more"
+    # A few rows cannot show whether a word belongs among the numbers, as in "2, 4, more".
+    if len(below) < _ENOUGH_ROWS and (is_second_file or len(above_values) == 1):
+        return _Verdict.NO_SIGN
     return _Verdict.DOUBTFUL
 
 

@@ -117,6 +117,7 @@ class _Pieces:
         self.separating = {
             comma for pair, comma in self.commas.items() if not self.are_inseparable(pair)
         }
+        self.separating.discard("")
 
     def spelt(self, run: _Run) -> str:
         return run[0] + "".join(self.commas[pair] + pair[1] for pair in pairwise(run))
