@@ -97,7 +97,7 @@ class MLSF(DecisionClassifier):
         for chain, features in zip(self.meta_labels_, self.selected_features_, strict=True):
             selected = X[:, features]
             for position, label in enumerate(chain):
-                link = self.links_[label]
+                link = Hyperplane(*self.links_[label])  # version 0.1.0 saved plain tuples
                 on_features, on_labels = np.split(link.weights, [len(features)])
                 earlier = scores[:, chain[:position]] >= self.cut
                 scores[:, label] = selected @ on_features + earlier @ on_labels + link.intercept
