@@ -147,7 +147,6 @@ def _search(columns: Columns, y: np.ndarray, signs: np.ndarray) -> np.ndarray:
     regression = intercept_only(y)
     chosen = np.arange(0)
     untried = signs.copy()
-    p_values = np.ones(len(signs))
     misses = 0
     while misses < MOST_MISSES and len(chosen) < most:
         count = min(max(FEWEST_PER_ROUND, len(chosen)), most - len(chosen))
@@ -156,10 +155,10 @@ def _search(columns: Columns, y: np.ndarray, signs: np.ndarray) -> np.ndarray:
             break
         untried[new] = 0
         regression = regression.with_columns(columns.take(new))
-        regression, chosen, of_chosen = _pruned(regression, np.append(chosen, new), signs)
-        p_values[:] = 1
-        p_values[chosen] = of_chosen
+        regression, chosen = _pruned(regression, np.append(chosen, new), signs)
         misses = 0 if np.isin(new, chosen).any() else misses + 1
+    p_values = np.ones(len(signs))
+    p_values[chosen] = np.minimum(2 * special.ndtr(-_z_scores(regression, signs[chosen])), 1)
     p_values[_in_doubt(columns, regression, chosen, signs)] = 1
     return p_values
 
@@ -182,7 +181,7 @@ def _in_doubt(
     if not is_rival.any():
         return chosen[:0]
     with_rivals = regression.with_columns(columns.take(np.unique(closest[is_rival])))
-    is_beaten = signs[chosen] * with_rivals.z_scores()[: len(chosen)] < BEATS_RIVALS
+    is_beaten = _z_scores(with_rivals, signs[chosen]) < BEATS_RIVALS
     return chosen[is_measured][is_beaten[is_measured] & is_rival.any(axis=0)]
 
 
@@ -219,20 +218,33 @@ def _promising(
 
 def _pruned(
     regression: Regression, chosen: np.ndarray, signs: np.ndarray
-) -> tuple[Regression, np.ndarray, np.ndarray]:
-    """The regression, its columns and their p-values, once all pass Benjamini and Hochberg's rule.
+) -> tuple[Regression, np.ndarray]:
+    """The regression and its columns, once all of them pass Benjamini and Hochberg's rule.
 
     The weakest goes first and alone, since a column that it stood in for may then pass.
     """
     while chosen.size:
-        z_scores = signs[chosen] * regression.z_scores()
-        p_values = np.minimum(2 * special.ndtr(-z_scores), 1)
-        weakest = int(z_scores.argmin())
-        if p_values[weakest] <= LEVEL * len(chosen) / len(signs):
-            return regression, chosen, p_values
+        needed = -special.ndtri(LEVEL * len(chosen) / len(signs) / 2)
+        weakest = _weakest_below(needed, regression, signs[chosen])
+        if weakest is None:
+            break
         regression = regression.without(1 + weakest)
         chosen = np.delete(chosen, weakest)
-    return regression, chosen, np.ones(0)
+    return regression, chosen
+
+
+def _weakest_below(needed: float, regression: Regression, signs: np.ndarray) -> int | None:
+    """The place of the weakest column whose z-score falls short, if there is one."""
+    rough = signs * regression.wald_scores[1:]
+    for place in np.argsort(rough, kind="stable").tolist():
+        if rough[place] < needed and signs[place] * regression.z_score(1 + place) < needed:
+            return place
+    return None
+
+
+def _z_scores(regression: Regression, signs: np.ndarray) -> np.ndarray:
+    """The z-scores of the first columns after the intercept, in the direction of their signs."""
+    return signs * [regression.z_score(1 + place) for place in range(len(signs))]
 
 
 def _with_stand_ins(columns: Columns, is_found: np.ndarray, signs: np.ndarray) -> np.ndarray:

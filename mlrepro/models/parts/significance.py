@@ -1,6 +1,7 @@
 """Tests each column of a small logistic regression, given the others."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import linalg, special
@@ -10,8 +11,8 @@ RIDGE = 0.1
 MOST_STEPS = 100
 #: Newton's method stops when a step would lower the deviance by less than this.
 TOLERANCE = 0.01
-#: A column whose Wald statistic is above this, at six standard errors, needs no closer test.
-DECISIVE = 36
+#: A column whose weight has this many standard errors needs no closer test.
+DECISIVE = 6
 #: Wald's statistic is trusted if the deviance rises by at most this many times as much.
 AGREEMENT = 1.1
 
@@ -24,6 +25,7 @@ class Regression:
     y: np.ndarray
     weights: np.ndarray
     covariance: np.ndarray
+    deviance: float
 
     @property
     def chances(self) -> np.ndarray:
@@ -37,26 +39,33 @@ class Regression:
 
     def without(self, column: int) -> "Regression":
         """The fit without one column of the design."""
-        start = np.delete(self.weights, column)
+        start = np.delete(self._guess_without(column), column)
         return _fitted(np.delete(self.design, column, axis=1), self.y, start)
 
-    def z_scores(self) -> np.ndarray:
-        """For each column but the intercept's, the signed root of the deviance that it saves.
+    @cached_property
+    def wald_scores(self) -> np.ndarray:
+        """Each weight in its standard errors."""
+        return self.weights / np.sqrt(np.diag(self.covariance))
 
-        Wald's statistic stands for that where it can, as it needs no further fit. It collapses
-        where a column tells the label perfectly, and then the fit without the column is made.
+    def z_score(self, column: int) -> float:
+        """The signed root of the deviance that a column of the design saves.
+
+        Wald's score stands for that where it can, as it needs no further fit. It collapses where a
+        column tells the label perfectly, and then the fit without the column is made.
         """
-        variances = np.diag(self.covariance)
-        saved = self.weights**2 / variances
-        deviance = _deviance(self.design, self.y, self.weights)
-        for column in (1 + np.flatnonzero(saved[1:] < DECISIVE)).tolist():
-            guess = (
-                self.weights - self.covariance[column] * self.weights[column] / variances[column]
-            )
-            if _deviance(self.design, self.y, guess) - deviance > AGREEMENT * saved[column]:
-                smaller = self.without(column)
-                saved[column] = _deviance(smaller.design, self.y, smaller.weights) - deviance
-        return (np.sign(self.weights) * np.sqrt(np.maximum(saved, 0)))[1:]
+        wald = float(self.wald_scores[column])
+        if abs(wald) >= DECISIVE:
+            return wald
+        rise = _deviance(self.design, self.y, self._guess_without(column)) - self.deviance
+        if rise <= AGREEMENT * wald**2:
+            return wald
+        saved = self.without(column).deviance - self.deviance
+        return float(np.sign(wald) * np.sqrt(max(saved, 0)))
+
+    def _guess_without(self, column: int) -> np.ndarray:
+        """The best weights with a zero for this column, if the deviance were quadratic."""
+        along = self.covariance[column] / self.covariance[column, column]
+        return self.weights - along * self.weights[column]
 
 
 def intercept_only(y: np.ndarray) -> Regression:
@@ -76,6 +85,7 @@ def centred(columns: np.ndarray) -> np.ndarray:
 def _fitted(design: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Regression:
     """Newton's method, from these weights."""
     prior = RIDGE * np.eye(len(weights))
+    deviance = _deviance(design, y, weights)
     for _ in range(MOST_STEPS):
         chances = special.expit(design @ weights)
         covariance = linalg.inv((design.T * (chances * (1 - chances))) @ design + prior)
@@ -83,11 +93,13 @@ def _fitted(design: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Regressio
         step = covariance @ gradient
         if step @ gradient < TOLERANCE:
             break
-        before = _deviance(design, y, weights)
-        while _deviance(design, y, weights + step) > before:  # a full step may overshoot
+        after = _deviance(design, y, weights + step)
+        while after > deviance:  # a full step may overshoot
             step /= 2
+            after = _deviance(design, y, weights + step)
         weights = weights + step
-    return Regression(design=design, y=y, weights=weights, covariance=covariance)
+        deviance = after
+    return Regression(design=design, y=y, weights=weights, covariance=covariance, deviance=deviance)
 
 
 def _deviance(design: np.ndarray, y: np.ndarray, weights: np.ndarray) -> float:
