@@ -27,7 +27,8 @@ def solved_loss(
     objective: Objective, W: np.ndarray, gram_product: np.ndarray | None = None
 ) -> tuple[float, np.ndarray]:
     """f(W) and ∇f(W), for the stacked weights. `gram_product` is XᵀX Wx, if that is known."""
-    Wx, Wy = np.split(W, [objective.d])
+    Wx = W[: objective.d]
+    Wy = W[objective.d :]
     try:
         B = np.linalg.inv(np.eye(len(Wy)) - Wy)
     except np.linalg.LinAlgError:

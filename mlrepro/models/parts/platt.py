@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils import Tags, get_tags
 
 from mlrepro.arrays import Matrix
-from mlrepro.copies import copy_groups, folds_of
+from mlrepro.copies import exact_copy_groups, folds_of
 from mlrepro.models.base import Seed
 
 FOLDS = 3
@@ -36,7 +36,8 @@ class Calibrated(BaseEstimator):
     def _held_out_margins(self, X: Matrix, y: np.ndarray) -> np.ndarray:
         """Each row's margin from a fit on the other folds; 0 where there can be no such fit."""
         margins = np.zeros(len(y))
-        folds = folds_of(copy_groups(X), FOLDS, self.random_state)
+        # Exact copies only: the stored rows of soft routing depend on these folds.
+        folds = folds_of(exact_copy_groups(X), FOLDS, self.random_state)
         if np.bincount(y).min() < FOLDS:
             return margins
         for train, held_out in folds:
