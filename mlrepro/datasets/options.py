@@ -29,9 +29,11 @@ class ReadOptions:
     variables: str | Sequence[str] | None = _option(
         "NAME", "MATLAB variables: features, labels, and any further such pairs", nargs="+"
     )
-    keep: str | Sequence[str] | None = _option("NAME", "features, not identifiers", nargs="+")
+    keep: str | Sequence[str] | None = _option(
+        "NAME", "columns that are features after all", nargs="+"
+    )
     text: str | Sequence[str] | None = _option("NAME", "columns of text to learn from", nargs="+")
-    groups: str | ArrayLike | None = _option("NAME", "the column that related rows share")
+    groups: str | ArrayLike | None = _option("NAME", "the column that related rows share, or none")  # noqa: RUF009
 
     @classmethod
     def from_keywords(cls, function: str, keywords: Mapping[str, Any]) -> Self:
@@ -52,6 +54,7 @@ class Layout(NamedTuple):
     legacy_encoding: str = ""
     has_row_names: bool = False
     labels: Sequence[str] = ()  # as the user named them, which shows the header of a first file
+    keeps_empty_rows: bool = False  # each row to predict gets an answer, even with no value in it
 
 
 UNKNOWN = Layout()

@@ -16,15 +16,21 @@ MISSING = BLANK | {"na", "n/a", "nan", "null", "none", "<na>", "-", "–", "—"
 MISSING |= {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 
 
+def tidy_spacing(word: str) -> str:
+    """Drop the differences of spacing and Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", word).split())
+
+
 def fold(word: str) -> str:
     """Drop the differences of letter case, spacing and Unicode form."""
-    return " ".join(unicodedata.normalize("NFKC", word).split()).casefold()
+    return tidy_spacing(word).casefold()
 
 
 def are_yes_or_no(keys: Iterable[str]) -> bool:
     """Whether folded words all mean yes or no. F beside N or Y does not: those are grades."""
     found = set(keys)
-    return found <= TRUTH.keys() and not (found & {"t", "f"} and found & {"y", "n"})
+    are_grades = bool(found & {"t", "f"}) and bool(found & {"y", "n"})
+    return found <= TRUTH.keys() and not are_grades
 
 
 def are_ticks(keys: Iterable[str]) -> bool:
@@ -42,4 +48,6 @@ def distinct_words(words: Sequence[str]) -> list[str]:
 def quoted(names: Sequence[str], most: int = 5) -> str:
     """Quote a few names for a message, with control characters escaped."""
     shown = ", ".join(repr(name[:60]) for name in names[:most])
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+    if len(names) <= most:
+        return shown
+    return f"{shown} and {len(names) - most:,} more"

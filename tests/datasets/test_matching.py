@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from mlrepro.datasets import read_dataset, read_like
-from mlrepro.datasets.matching import UNSEEN
+from mlrepro.datasets.columns.categories import UNSEEN
 
 TRAIN = "size,colour,member,tags\n1.5,red,yes,a;b\n2,blue,no,b\n3,7,no,\n"
 

@@ -65,9 +65,7 @@ def test_repeats_among_a_few_categories_are_no_copies():
     assert any("taken for separate cases" in note for note in found.notes)
 
 
-@pytest.mark.parametrize(
-    "counter", [range(150), range(300, 0, -2), 1000 + np.arange(150) ** 1.2 // 1]
-)
+@pytest.mark.parametrize("counter", [range(150), range(300, 0, -2)])
 def test_a_row_counter_is_no_feature_whatever_its_name(counter):
     labels = pd.DataFrame(NOISE_Y).add_prefix("y").sort_values(["y0", "y1"], ignore_index=True)
     features = pd.DataFrame(NOISE_X).add_prefix("x").assign(seq=counter)

@@ -7,11 +7,30 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from mlrepro.datasets.words import MISSING
+from mlrepro.datasets.formats.frames import FrameTable
+from mlrepro.datasets.formats.table import Table
+from mlrepro.datasets.words import MISSING, quoted
 from mlrepro.text import counted, option
 
+#: As the option `groups`, this says that no identifier relates the rows.
+NO_GROUPS = "none"
 # One missing cell makes pandas write 17 as 17.0, which still names the same patient.
 _WHOLE_WITH_POINT = re.compile(r"(-?\d+)\.0")
+
+
+def named_group(table: Table, groups: object) -> set[int]:
+    """The one column that the option `groups` names, or none."""
+    if isinstance(groups, list | tuple) and len(groups) == 1 < len(table):
+        groups = groups[0]
+    if not isinstance(groups, str):
+        return set()
+    if groups == NO_GROUPS and table.locate(groups) is None:
+        return set()
+    columns = set(table.select(groups))
+    if len(columns) > 1:
+        names = quoted([table.names[j] for j in sorted(columns)])
+        raise ValueError(f"{option('groups')} takes one column, and not {names}")
+    return columns
 
 
 def codes_of_cells(cells: Sequence[str]) -> np.ndarray:
@@ -38,6 +57,14 @@ def codes_of_values(values: ArrayLike, rows: int, index: pd.Index | None = None)
         values = _aligned(values, pd.RangeIndex(rows) if index is None else index)
     column = pd.Series(np.asarray(values, dtype=object))
     return _codes(column.mask(column.isin([""])))
+
+
+def codes_of_rows(values: ArrayLike, table: Table, source: object) -> np.ndarray:
+    """The group of each row of a table, from a value for each row of its source."""
+    if isinstance(table, FrameTable) and isinstance(source, pd.DataFrame):
+        codes = codes_of_values(values, len(source), source.index)
+        return pd.factorize(codes[table.positions])[0]  # the table lacks the empty rows
+    return codes_of_values(values, len(table))
 
 
 def _key(cell: str) -> str | None:

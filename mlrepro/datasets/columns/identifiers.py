@@ -1,113 +1,190 @@
-"""Recognises columns that name rows. As features they teach nothing, or leak the file's order."""
+"""Recognises columns that name rows, or what several rows are about, such as a patient.
+
+As features they teach nothing, or they leak: the file's order, or the labels of related rows.
+"""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
 from itertools import islice
 
 import numpy as np
 import pandas as pd
 
-from mlrepro.datasets.columns.counters import FEWEST_COUNTED, counts_rows, row_counters
-from mlrepro.datasets.columns.text import terms
 from mlrepro.datasets.formats.cells import TextTable
 from mlrepro.datasets.formats.header import INDEX_NAME
 from mlrepro.datasets.formats.table import Table
-from mlrepro.datasets.words import BLANK, MISSING, fold
+from mlrepro.datasets.words import MISSING, fold
 
-_IDENTIFIER = re.compile(r"(.*[ _.-])?(id|uuid)|id[ _.-].*|index|idx|row|no\.?|nr\.?|#|编号|序号")
-_FILE_OR_CODE = re.compile(r"[!-~]*[\d_./@][!-~]+")
-_NAME = re.compile(r"(?<![a-z])(full|first|last|user)?(name|author|address)s?$|姓名|名字")
-_WHOLE = re.compile(r"-?\d+(\.0+)?")
+#: A column with more different values than this is no ordinary category.
+MANY_VALUES = 20
+_FEW_VALUES = 5
+_FEWEST_NAMED = 3  # values of a column such as patient_id; a label has two
+_FEWEST_IN_WORDS = 10  # values of a column such as customer, which may also hold "new" or "loyal"
+_NEARLY_ALL = 0.9
+_SAMPLE = 200  # cells, which show the shape of a column's values
+
+_SUBJECTS = (
+    "patient|subject|subj|participant|respondent|person|individual|user|customer|client|member|"
+    "student|pupil|employee|speaker|author|writer|reviewer|donor|animal|mouse|household|family|"
+    "account|session|case|mrn|患者|用户"
+)
+_SUBJECT = re.compile(_SUBJECTS)
+_NUMBERED_SUBJECT = re.compile(
+    rf"(.* )?({_SUBJECTS}) ?(id|no|nr|nbr|num|number|code|key|name|#|编号)|id ?({_SUBJECTS})"
+)
+_IDENTIFIER = re.compile(r"(.* )?(id|uuid|guid|identifier)|id .*|[psu]id|.*编号")
+_ROW_NUMBER = re.compile(r"index|idx|level \d|row|no|nr|#|序号")
 _UNNAMED = re.compile(rf"{re.escape(INDEX_NAME)}|unnamed: 0(\.\d+)?")
+_NEXT_UNNAMED = re.compile(r"column\d+|unnamed: \d+")
+_FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*")
+_CODE = re.compile(r"([^\W\d]+[-_ #]?)\d+")  # P017
+_HASH_OR_ADDRESS = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f-]{8,}|[^@\s]+@[^@\s]+\.\w+", re.I)
 
 
-def _is_named_as_identifier(name: str) -> bool:
-    key = fold(re.sub(r"(?<=[a-z])(?=I[Dd]$)", " ", name))  # imageId
-    return bool(_IDENTIFIER.fullmatch(key) or _UNNAMED.fullmatch(key))
-
-
-def index_columns(table: Table) -> set[int]:
-    """Columns that number the rows, or are named like an identifier and have many values."""
-    found = set(_counters(table))
-    for j, name in enumerate(table.names):
-        if _is_named_as_identifier(name):
-            words = set(table.text(j))
-            varied = len(words) > min(20, max(2, 0.9 * len(table))) or _UNNAMED.fullmatch(
-                fold(name)
-            )
-            if varied and not any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", word) for word in words):
-                found.add(j)
-    return found
-
-
-def _counters(table: Table) -> list[int]:
-    if not isinstance(table, TextTable):
-        return [j for j in row_counters(table.values) if j not in table.nominal]
-    return [
-        j
-        for j, cells in enumerate(table.cells)
-        if sum(map(bool, map(_WHOLE.fullmatch, set(cells[:FEWEST_COUNTED])))) > FEWEST_COUNTED / 2
-        and counts_rows(pd.to_numeric(np.array(cells, dtype=object), errors="coerce"))
-    ]
-
-
-def item_column(table: Table, tags: int) -> int | None:
-    """The column that names the items, if the table has one row for each item and tag."""
-    cells = table.text(tags)
-    if len(table.names) > 1000 or np.mean([bool(re.search(r"[;|,\[{]", c)) for c in cells]) > 0.2:
-        return None
-    frame = pd.DataFrame({j: table.text(j) for j in range(len(table.names))})
-    described = frame.drop(columns={tags, *_counters(table)})
-    for j in described:
-        items = frame[j].nunique()
-        if items < 0.95 * len(frame) and frame.duplicated([j, tags]).mean() < 0.05:
-            is_named = _is_named_as_identifier(table.names[j])
-            if is_named or len(described.drop_duplicates()) == items:
-                return j
-    return None
-
-
-def free_text_columns(table: Table, columns: Iterable[int]) -> set[int]:
-    """Columns of words too varied to be categories: names, titles, time stamps."""
-    found = set()
-    for j in filter(table.has_words, columns):
-        if j in table.categories and len(table.categories[j]) <= 5:
-            continue
-        cells = Counter(table.text(j))
-        counts = [count for cell, count in cells.items() if cell.lower() not in MISSING]
-        if len(counts) > max(5, 0.8 * sum(counts)) or len(counts) > max(20, sum(counts) / 2):
+def saved_index(table: Table) -> set[int]:
+    """A DataFrame's index, and the columns as which pandas and R save one that has no name."""
+    found = set(range(table.index_levels))
+    for j, name in _own_names(table):
+        key = name.lower()
+        is_next_level = j - 1 in found and _NEXT_UNNAMED.fullmatch(key)
+        if _UNNAMED.fullmatch(key) or (is_next_level and j > table.index_levels):
             found.add(j)
     return found
 
 
-def holds_names(table: Table, column: int) -> bool:
-    """Whether a column's cells are as short as names are, and capitalised or headed as names."""
-    cells = [cell for cell in table.text(column)[:200] if cell not in BLANK]
-    if np.mean([len(cell.split()) > 4 or len(cell) > 50 for cell in cells]) > 0.2:
+def row_numbers(table: Table) -> set[int]:
+    """Columns with a name such as index or row, and many values."""
+    found = set()
+    for j, name in _own_names(table):
+        if not (_ROW_NUMBER.fullmatch(_key(name)) and _is_varied(table, j)):
+            continue
+        # reset_index() puts an index first, fractions and all. Other fractions are measured.
+        was_index = j == table.index_levels and name in ("index", "level_0")
+        if was_index or not _has_fractions(table, j):
+            found.add(j)
+    return found
+
+
+def identifiers(table: Table) -> set[int]:
+    """Columns whose name says that they identify something, and whose values bear that out."""
+    return {j for j, name in _own_names(table) if _identifies(table, j, _key(name))}
+
+
+def is_named_as_identifier(name: str) -> bool:
+    """Whether the name alone is that of an identifier or of a row's number."""
+    key = _key(name)
+    return bool(
+        _IDENTIFIER.fullmatch(key) or _ROW_NUMBER.fullmatch(key) or _UNNAMED.fullmatch(fold(name))
+    )
+
+
+def holds_codes(table: Table, column: int) -> bool:
+    """Whether many values are all like P017, with one prefix, or are hashes or mail addresses."""
+    if not table.has_words(column):
         return False
-    is_titled = np.mean([all(not word[0].islower() for word in cell.split()) for cell in cells])
-    is_unspaced = np.mean([" " not in cell and len(cell) > 5 for cell in cells]) > 0.5
-    return bool(_NAME.search(fold(table.names[column])) or (is_titled > 0.8 and not is_unspaced))
+    words = _sample(table, column)
+    if len(words) <= MANY_VALUES:
+        return False
+    prefixes = set()
+    for word in words:
+        code = _CODE.fullmatch(word)
+        prefixes.add(code[1] if code else None)
+    if len(prefixes) == 1 and None not in prefixes:
+        return True
+    matches = [word for word in words if _HASH_OR_ADDRESS.fullmatch(word)]
+    return len(matches) > _NEARLY_ALL * len(words)
 
 
-def is_prose(table: Table, column: int) -> bool:
-    """Whether a column has many different cells, which are several words long and share some."""
-    rows = _sample_of_words(table, column)
-    return len(rows) > 5 and sum(map(len, rows)) >= 3 * len(rows) and _any_shared(rows)
+def holds_free_words(table: Table, column: int) -> bool:
+    """Whether a column's words are too varied to be categories, as names and titles are."""
+    if not table.has_words(column):
+        return False
+    counts = value_counts(table, column)
+    rows = counts.sum()
+    nearly_all_differ = len(counts) > max(_FEW_VALUES, 0.8 * rows)
+    typed = table.typed(column)
+    if typed is not None and typed.dtype == "category":
+        return len(counts) == rows > MANY_VALUES
+    return nearly_all_differ or len(counts) > max(MANY_VALUES, rows / 2)
 
 
-def shares_words(table: Table, column: int) -> bool:
-    return _any_shared(_sample_of_words(table, column))
+def value_counts(table: Table, column: int) -> np.ndarray:
+    """How many rows have each of a column's values, the missing ones aside."""
+    codes = table.codes(column)
+    return np.bincount(codes[codes >= 0])
 
 
-def _any_shared(rows: list[set[str]]) -> bool:
-    return sum(map(len, rows)) > len(set().union(*rows))
+def item_column(table: Table, tags: int) -> int | None:
+    """The column that names the items, if the table has one row for each item and tag."""
+    several = [bool(re.search(r"[;|,\[{]", cell)) for cell in table.text(tags)]
+    if len(table.names) > 1000 or np.mean(several) > 0.2:
+        return None
+    frame = pd.DataFrame({j: table.codes(j) for j in range(len(table.names))})
+    counters = [j for j in frame if frame[j].is_unique and not table.has_words(j)]
+    described = frame.drop(columns={tags, *(j for j in counters if not _has_fractions(table, j))})
+    different_rows = len(described.drop_duplicates())
+    for j in described:
+        items = frame[j].nunique()
+        repeats = items < 0.95 * len(frame)
+        repeats_tags = frame.duplicated([j, tags]).mean() >= 0.05
+        names_items = is_named_as_identifier(table.names[j]) or different_rows == items
+        if repeats and names_items and not repeats_tags:
+            return j
+    return None
 
 
-def _sample_of_words(table: Table, column: int) -> list[set[str]]:
-    if not table.has_words(column) or len(table.categories.get(column, range(6))) <= 5:
+def _own_names(table: Table) -> list[tuple[int, str]]:
+    """The columns and their names. Those of LIBSVM, which may be millions, are only numbered."""
+    if table.absent_is_zero:
         return []
-    cells = islice((cell for cell in dict.fromkeys(table.text(column)) if cell not in BLANK), 200)
-    sentences = (cell[:2000] for cell in cells if not _FILE_OR_CODE.fullmatch(cell[:200]))
-    return [{term for term in terms(cell) if not re.search(r"[\d…]", term)} for cell in sentences]
+    return list(enumerate(table.names))
+
+
+def _key(name: str) -> str:
+    """A name in lower case, with spaces between its words: imageId gives "image id"."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]", " ", name)
+    return fold(spaced)
+
+
+def _identifies(table: Table, column: int, key: str) -> bool:
+    is_numbered_subject = _NUMBERED_SUBJECT.fullmatch(key)
+    is_identifier = _IDENTIFIER.fullmatch(key)
+    # In a matrix of word counts, "user" is a word.
+    is_subject = _SUBJECT.fullmatch(key) and isinstance(table, TextTable)
+    if not (is_numbered_subject or is_identifier or is_subject):
+        return False
+    if _has_fractions(table, column):
+        return False
+    if (is_numbered_subject or is_identifier) and _is_varied(table, column):
+        return True
+
+    counts = value_counts(table, column)
+    if 2 * counts.max(initial=0) > counts.sum():  # as 0 is, in the counts of a word
+        return False
+    if is_numbered_subject:
+        return len(counts) >= _FEWEST_NAMED
+    if is_identifier and key != "id":
+        return False  # a category_id with few values is a category
+    words = _sample(table, column)
+    if all(re.search(r"\d", word) and len(word.split()) <= 2 for word in words):
+        return len(counts) >= _FEW_VALUES
+    if key in ("subject", "case", "family"):  # in words: of a mail or a lesson, or of plants
+        return False
+    return len(counts) >= _FEWEST_IN_WORDS
+
+
+def _is_varied(table: Table, column: int) -> bool:
+    """Whether it has many values, or in a short table nearly one for each row."""
+    values = len(value_counts(table, column))
+    return values > min(MANY_VALUES, max(2, _NEARLY_ALL * len(table)))
+
+
+def _has_fractions(table: Table, column: int) -> bool:
+    stored = table.numbers(column)
+    if stored is not None:
+        return bool((stored[np.isfinite(stored)] % 1).any())
+    return any(map(_FRACTION.fullmatch, set(table.text(column))))
+
+
+def _sample(table: Table, column: int) -> list[str]:
+    distinct = dict.fromkeys(table.text(column))
+    return list(islice((word for word in distinct if word.lower() not in MISSING), _SAMPLE))

@@ -8,7 +8,6 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from mlrepro.arrays import Matrix, tidy
 from mlrepro.datasets import limits
-from mlrepro.datasets.dataset import Dataset
 from mlrepro.datasets.formats.table import Table
 from mlrepro.datasets.words import fold
 
@@ -29,36 +28,42 @@ def terms(text: str) -> list[str]:
     found: list[str] = []
     for run, word in _TOKEN.findall(fold(text)):
         if run:
-            found += [*run, *(run[k : k + 2] for k in range(len(run) - 1))]
-        else:
-            found += [word, f"{word[:STEM]}…"] if len(word) >= STEM else [word]
+            found += run
+            found += [run[k : k + 2] for k in range(len(run) - 1)]
+            continue
+        found.append(word)
+        if len(word) >= STEM:
+            found.append(f"{word[:STEM]}…")
     return found
 
 
-def with_terms(
-    X: Matrix, names: list[str], table: Table, columns: list[int], train: Dataset | None = None
-) -> tuple[Matrix, list[str], dict[str, range]]:
-    """`X` and its names with the terms of these columns added, and where each column's are.
+def count_terms(
+    table: Table, column: int, known: list[str] | None = None
+) -> tuple[sparse.csr_array, list[str]]:
+    """How often each term occurs in each cell, and the terms. Only `known` ones count, if given."""
+    cells = table.text(column)
+    if not (known or any(map(terms, cells))):
+        raise ValueError(f"the text column {table.names[column]!r} holds no word")
+    counter = CountVectorizer(analyzer=terms, vocabulary=known, dtype=np.float64)
+    counts = sparse.csr_array(counter.fit_transform(cells))
+    return counts, counter.get_feature_names_out().tolist()
 
-    With `train`, the terms are those of its text columns, and other words are passed over.
-    """
-    if not columns:
-        return X, names, {}
-    blocks, names, spans = [sparse.csr_array(X)], list(names), {}
-    titles = list(train.text) if train else [table.names[j] for j in columns]
-    for name, column in zip(titles, columns, strict=True):
-        cells, prefix = table.text(column), f"{name}: "
-        known = train and [train.feature_names[j].removeprefix(prefix) for j in train.text[name]]
-        if not (known or any(map(terms, cells))):
-            raise ValueError(f"the text column {name!r} holds no word")
-        counter = CountVectorizer(analyzer=terms, vocabulary=known, dtype=np.float64)
-        blocks.append(sparse.csr_array(counter.fit_transform(cells)))
-        spans[name] = range(len(names), len(names) + blocks[-1].shape[1])
-        names += [prefix + term for term in counter.get_feature_names_out()]
-    limits.check_shape(features=len(names))
-    return tidy(sparse.hstack(blocks, format="csr")), names, spans
+
+def with_counts(X: Matrix, counts: list[sparse.csr_array]) -> Matrix:
+    """`X` with the counts of each text's terms to its right."""
+    if not counts:
+        return X
+    limits.check_shape(features=X.shape[1] + sum(block.shape[1] for block in counts))
+    return tidy(sparse.hstack([sparse.csr_array(X), *counts], format="csr"))
+
+
+def term_prefix(name: str) -> str:
+    """What precedes a term of the column `name`, in the name of its feature."""
+    return f"{name}: "
 
 
 def cells_of(table: Table, columns: list[int]) -> np.ndarray | None:
     """The texts themselves, with a row for each row; None if there is no column."""
-    return np.array([table.text(j) for j in columns], dtype=object).T if columns else None
+    if not columns:
+        return None
+    return np.array([table.text(j) for j in columns], dtype=object).T

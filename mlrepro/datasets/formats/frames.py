@@ -1,52 +1,173 @@
-"""A pandas DataFrame, read as its CSV would be."""
+"""A pandas DataFrame as a table. Its dtypes are believed, and its numbers stay numbers."""
 
 import json
-from dataclasses import replace
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
 
 from mlrepro.datasets import limits
-from mlrepro.datasets.formats.header import table_from_rows
+from mlrepro.datasets.formats.cells import TextTable
+from mlrepro.datasets.formats.header import INDEX_NAME
 from mlrepro.datasets.formats.numbers import Exact
 from mlrepro.datasets.formats.table import Table
 from mlrepro.datasets.options import Layout, ReadOptions
+from mlrepro.text import counted
+
+#: The types of a cell that holds several values.
+COLLECTIONS = (list, tuple, set, frozenset, dict, np.ndarray)
+_NUMBER_DTYPES = "iufb"  # as `dtype.kind` spells them
+
+
+@dataclass
+class FrameTable(TextTable):
+    """A column is spelt as text only if it is asked for, and each cell without regard to others."""
+
+    series: list[pd.Series] = field(default_factory=list)
+    positions: np.ndarray = field(default_factory=lambda: np.arange(0))  # of its rows in the frame
+    _spelt: dict[int, list[str]] = field(default_factory=dict)
+
+    def place(self, row: int) -> str:
+        return f"row {self.positions[row] + 1}"
+
+    def text(self, column: int) -> Sequence[str]:
+        if column not in self._spelt:
+            self._spelt[column] = _spell_column(self.series[column])
+        return self._spelt[column]
+
+    def numbers(self, column: int) -> np.ndarray | None:
+        if not self._is_numeric(column):
+            return None
+        values = self.series[column]
+        if isinstance(values.dtype, np.dtype):  # far faster, as it holds no pd.NA
+            return values.to_numpy(dtype=np.float64)
+        return values.to_numpy(dtype=np.float64, na_value=np.nan)
+
+    def typed(self, column: int) -> pd.Series:
+        return self.series[column]
+
+    def codes(self, column: int) -> np.ndarray:
+        if self._is_numeric(column):
+            return pd.factorize(self.series[column])[0]
+        return super().codes(column)
+
+    def has_words(self, column: int) -> bool:
+        values = self.series[column]
+        if self._is_numeric(column) or values.dtype.kind == "m" or _starts_with_vector(values):
+            return False
+        return super().has_words(column)
+
+    def _is_numeric(self, column: int) -> bool:
+        return self.series[column].dtype.kind in _NUMBER_DTYPES
 
 
 def read_frame(frame: pd.DataFrame, options: ReadOptions, expected: Layout) -> Table:
-    """The index becomes a column, unless it is only pandas' own numbering."""
+    """The levels of the index become the first columns, so that they can be carried along."""
     limits.check_shape(*frame.shape)
     limits.check_dense(len(frame), frame.shape[1], "its cells")
-    is_numbering = frame.index.name is None and pd.api.types.is_integer_dtype(frame.index)
-    if not (is_numbering or (frame.index.name and frame.index.name in frame)):
-        frame = frame.reset_index(names=[n or "" for n in frame.index.names], allow_duplicates=True)
-    names = [" ".join(map(str, n)) if isinstance(n, tuple) else str(n) for n in frame]
-    columns = [_cells(column, options.decimal or ".") for _, column in frame.items()]
-    body = [list(cells) for cells in zip(*columns, strict=True) if any(cells) or len(cells) == 1]
-    rows = list(enumerate([[name.strip() for name in names], *body], 1)) if any(names) else []
-    table = table_from_rows(rows, replace(options, header=1), expected)
-    table.lines = None
-    return table
+    if frame.columns.empty:
+        raise ValueError("it is empty")
+    names = [_name(name, position) for position, name in enumerate(frame.columns)]
+    columns = [values for _, values in frame.items()]
+    levels = _index_levels(frame.index, taken=names)
+    series = [*levels.values(), *columns]
+
+    notes = []
+    positions = np.arange(len(frame))
+    if not expected.keeps_empty_rows:
+        empty = _empty_rows(columns)
+        if len(empty):
+            notes.append(f"Left out for having no value at all: {counted(len(empty), 'row')}.")
+            positions = np.delete(positions, empty)
+            series = [values.iloc[positions] for values in series]
+    return FrameTable(
+        names=[*levels, *names],
+        values=np.empty((len(positions), 0)),
+        notes=notes,
+        index_levels=len(levels),
+        decimal=options.decimal,
+        series=series,
+        positions=positions,
+    )
 
 
-def _cells(column: pd.Series, decimal: str) -> list[str]:
-    if column.dtype == object:
-        column = column.map(_as_json, na_action="ignore")
-    cells = column.astype(str).where(column.notna(), "").tolist()
-    if column.dtype.kind in "iuf":
-        return [Exact(cell.replace(".", decimal)) for cell in cells]
-    return [cell.strip() for cell in cells]
+def _name(name: Hashable, position: int) -> str:
+    parts = name if isinstance(name, tuple) else (name,)
+    spelt = " ".join(map(str, parts)).strip()
+    if spelt:
+        return spelt
+    return f"column{position + 1}" if position else INDEX_NAME
 
 
-def _as_json(cell: object) -> object:
-    if not isinstance(cell, list | tuple | set | frozenset | dict | np.ndarray):
-        return cell
-    return json.dumps(cell, ensure_ascii=False, default=_as_plain)
+def _index_levels(index: pd.Index, taken: list[str]) -> dict[str, pd.Series]:
+    """The levels by name, without pandas' own numbering and those that are columns as well."""
+    levels: dict[str, pd.Series] = {}
+    for position, name in enumerate(index.names):
+        values = index.get_level_values(position)
+        if name is None and pd.api.types.is_integer_dtype(values):
+            continue
+        spelt = _name("" if name is None else name, position)
+        if spelt not in taken:
+            levels[spelt] = pd.Series(values)
+    return levels
+
+
+def _starts_with_vector(values: pd.Series) -> bool:
+    """Whether the first cell is a list of floats. A column of those takes long to spell."""
+    first = next(iter(values.dropna()), None)
+    if not isinstance(first, list | tuple | np.ndarray) or len(first) == 0:
+        return False
+    return all(isinstance(item, float | np.floating) for item in first)
+
+
+def _empty_rows(columns: list[pd.Series]) -> np.ndarray:
+    rows = np.arange(len(columns[0]))
+    for values in columns:
+        if not len(rows):
+            break
+        cells = values.iloc[rows]
+        if values.dtype.kind in _NUMBER_DTYPES or _starts_with_vector(values):
+            rows = rows[cells.isna().to_numpy()]
+        else:
+            rows = rows[np.array(_spell_column(cells), dtype=object) == ""]
+    return rows
+
+
+def _spell_column(values: pd.Series) -> list[str]:
+    is_missing = values.isna().tolist()
+    cells = zip(values.tolist(), is_missing, strict=True)
+    return ["" if missing else _spell(cell) for cell, missing in cells]
+
+
+def _spell(cell: object) -> str:
+    if isinstance(cell, str):
+        return cell.strip()
+    if isinstance(cell, bool):
+        return str(cell)
+    if isinstance(cell, int | float | Decimal | np.integer | np.floating):
+        # One missing cell turns the 1 of another row into 1.0.
+        return Exact(str(cell).removesuffix(".0"))
+    if isinstance(cell, COLLECTIONS):
+        return json.dumps(cell, ensure_ascii=False, default=_as_plain)
+    if isinstance(cell, pd.Timestamp):
+        return str(cell).removesuffix(" 00:00:00")
+    return str(_as_plain(cell)).strip()
 
 
 def _as_plain(item: object) -> object:
+    """Something that JSON can write, in place of an item that it cannot."""
+    if isinstance(item, np.timedelta64):
+        return str(pd.Timedelta(item))
+    if isinstance(item, np.datetime64):
+        return str(item)
     if isinstance(item, np.ndarray | np.generic):
         return item.tolist()
     if isinstance(item, set | frozenset):
         return sorted(item, key=str)
-    return None if item is pd.NA else item.decode() if isinstance(item, bytes) else str(item)
+    if isinstance(item, bytes):
+        return item.decode(errors="backslashreplace")
+    if item is pd.NA:
+        return None
+    return str(item)

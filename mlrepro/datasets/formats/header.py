@@ -27,13 +27,13 @@ _FEWEST_UNEXPECTED_ROW_NAMES = 6
 def table_from_rows(rows: list[Row], options: ReadOptions, expected: Layout = UNKNOWN) -> TextTable:
     """Make a table of text.
 
-    A row of empty cells is only spacing in a training file. In a second file, of which `expected`
-    has the names, it is a row that needs its answer.
+    A row of empty cells is only spacing among labelled rows. Among rows to predict, it is one
+    that needs its answer.
     """
     filled_rows = without_empty(rows)
     if not filled_rows:
         raise ValueError("it is empty")
-    if not expected.names:
+    if not expected.keeps_empty_rows:
         rows = filled_rows
     line = options.header
     if line is None:

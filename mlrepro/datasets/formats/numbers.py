@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from mlrepro.datasets.words import MISSING, TRUTH, fold
 
-_NUMBER = {
-    mark: re.compile(
-        rf"[-+]?(?:(?:[1-9]\d{{0,2}}(?:[{thousands} '’]\d{{3}})+|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)"
-        r"(?:e[-+]?\d+)?|[-+]?inf(?:inity)?"
-    )
-    for mark, thousands in (".,", ",.")
-}
+
+def _number_pattern(mark: str, thousands: str) -> re.Pattern[str]:
+    whole = rf"[1-9]\d{{0,2}}(?:[{thousands} '’]\d{{3}})+|\d+"
+    digits = rf"(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+"
+    return re.compile(rf"[-+]?(?:{digits})(?:e[-+]?\d+)?|[-+]?inf(?:inity)?")
+
+
+_NUMBER = {".": _number_pattern(".", thousands=","), ",": _number_pattern(",", thousands=".")}
 _LONGEST = 100  # a longer cell is text, and need not be searched
 _CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺ŁĽ]|USD|EUR|GBP|CHF"  # a wrong guess turns £ into Ł, ¥ into Ľ
 _UNIT = re.compile(
@@ -27,6 +28,10 @@ _MEASURE = re.compile(
 
 class Exact(str):
     """A number that the file stores as a number, so that its decimal mark is beyond doubt."""
+
+    @property
+    def value(self) -> float:
+        return float(self.replace(",", "."))
 
 
 class NumberStyle(NamedTuple):
@@ -57,18 +62,25 @@ def is_value(word: str) -> bool:
 
 def split_unit(word: str) -> tuple[str, str]:
     """The cell without its currency or unit, and that unit: -$3 gives -3 and $."""
-    if len(word) > _LONGEST or not (found := _UNIT.search(word)):
+    if len(word) > _LONGEST:
+        return word, ""
+    found = _UNIT.search(word)
+    if not found:
         return word, ""
     unit = found[0].strip()
-    is_cased = len(unit) > 1 and is_measure(unit.lower())  # 40KG
-    return word[: found.start()] + word[found.end() :], unit.lower() if is_cased else unit
+    if len(unit) > 1 and is_measure(unit.lower()):  # 40KG
+        unit = unit.lower()
+    return word[: found.start()] + word[found.end() :], unit
 
 
 def is_measure(unit: str) -> bool:
+    """Whether a unit is a well-known one, or a currency."""
     return bool(_MEASURE.fullmatch(unit))
 
 
 def without_sure_unit(word: str) -> str:
     """Drop a unit that is well known, or that stands apart from its number."""
     bare, unit = split_unit(word)
-    return bare if is_measure(unit) or word.endswith(f" {unit}") else word
+    if is_measure(unit) or word.endswith(f" {unit}"):
+        return bare
+    return word

@@ -1,18 +1,20 @@
 """What every reader returns: all the columns of a file, before labels are told from features."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from mlrepro.arrays import Matrix, dense
-from mlrepro.datasets.formats.numbers import NumberStyle
 from mlrepro.datasets.words import fold, quoted
+from mlrepro.text import nearest, option
+
+_MOST_COMPARED = 10_000  # names, in the slow search for the one nearest to a misspelt name
 
 
 @dataclass
@@ -29,44 +31,52 @@ class Table:
     notes: list[str] = field(default_factory=list)
     absent_is_zero: bool = False  # the format mentions a column only where it is not zero
     test_rows: np.ndarray | None = None  # only if the file comes in a training and a test half
-    styles: dict[int, NumberStyle] = field(default_factory=dict)  # of numbers that were text
     separator: str = ""
     legacy_encoding: str = ""
+    index_levels: int = 0  # how many of the first columns were the index of a DataFrame
 
     def __len__(self) -> int:
         return self.values.shape[0]
 
     def place(self, row: int) -> str:
-        return f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
+        """Where the user finds a row."""
+        if self.lines is None:
+            return f"row {row + 1}"
+        return f"line {self.lines[row]}"
 
-    def take(
-        self,
-        columns: list[int],
-        nominal: Collection[int] = (),
-        styles: Mapping[str, NumberStyle] = {},
-    ) -> "Table":
-        """Return these columns as numbers, numbered anew; those in ``nominal`` are categories.
-
-        ``styles`` says, by a column's name, how the training data wrote its numbers.
-        """
-        return Table(
-            [self.names[j] for j in columns],
-            self.values[:, columns],
-            {k for k, j in enumerate(columns) if j in self.nominal or j in nominal},
-            {k: self.categories[j] for k, j in enumerate(columns) if j in self.categories},
-            lines=self.lines,
+    def fault(self, row: int, column: int, cause: str) -> ValueError:
+        """An error that shows a cell and its place."""
+        cell = self.text(column)[row][:30]
+        return ValueError(
+            f"{self.place(row)} has {cell!r} in column {self.names[column]!r}, {cause}"
         )
 
     def text(self, column: int) -> Sequence[str]:
-        """Return one column as text, with "?" for a missing value."""
-        values, codes = np.unique(dense(self._by_column[:, [column]]), return_inverse=True)
-        words = self.categories.get(column)
-        spelt = [
-            "?" if np.isnan(v) else words[int(v)] if words else f"{v:.16g}" for v in values.tolist()
-        ]
-        return [spelt[code] for code in codes.ravel()]
+        """One column as text, with "?" for a missing value."""
+        codes, values = pd.factorize(self._column(column))
+        if column in self.categories:
+            words = [self.categories[column][int(value)] for value in values]
+        else:
+            words = [f"{value:.16g}" for value in values]
+        words.append("?")  # which the code of a missing value, -1, picks
+        return [words[code] for code in codes]
+
+    def numbers(self, column: int) -> np.ndarray | None:
+        """One column's values, if the source stores them as numbers and not as text."""
+        if column in self.categories:
+            return None
+        return self._column(column)
+
+    def typed(self, column: int) -> pd.Series | None:
+        """One column with its dtype, if the source is a DataFrame."""
+        return None
+
+    def codes(self, column: int) -> np.ndarray:
+        """A code from 0 for each row, which is equal where the cells are; -1 where missing."""
+        return pd.factorize(self._column(column))[0]
 
     def has_words(self, column: int) -> bool:
+        """Whether a column holds words, and not numbers."""
         return column in self.categories
 
     def locate(self, name: str) -> int | None:
@@ -75,20 +85,13 @@ class Table:
 
     def select(self, names: str | Sequence[str] | None) -> list[int]:
         """Find columns, in file order, by names, comma-separated names or patterns like tag_*."""
+        if names is None:
+            return []
+        if isinstance(names, str):
+            names = [names]
         found: set[int] = set()
-        for name in [names] if isinstance(names, str) else map(str, names or []):
-            if (column := self.locate(name)) is not None:
-                found.add(column)
-            elif "," in name:
-                found.update(self.select([part for part in name.split(",") if part.strip()]))
-            elif like := [j for j, n in enumerate(self.names) if fnmatchcase(fold(n), fold(name))]:
-                found.update(like)
-            else:
-                near = get_close_matches(name, self.names[:10_000], 1)
-                hint = f"the nearest is {near[0]!r}" if near else f"it has {quoted(self.names)}"
-                if self.names[0] == "column1":
-                    hint = "no header was found, so give its line with --header"
-                raise ValueError(f"it has no column {name!r}; {hint}")
+        for name in names:
+            found.update(self._matching(str(name)))
         return sorted(found)
 
     def rename_repeats(self) -> None:
@@ -105,9 +108,34 @@ class Table:
             f"Several columns are called {quoted(repeated)}; later ones get (2), (3)."
         )
 
+    def _column(self, column: int) -> np.ndarray:
+        return dense(self._by_column[:, [column]]).ravel()
+
+    def _matching(self, name: str) -> list[int]:
+        column = self.locate(name)
+        if column is not None:
+            return [column]
+        if "," in name:
+            return self.select([part for part in name.split(",") if part.strip()])
+        pattern = fold(name)
+        matches = [j for j, own in enumerate(self.names) if fnmatchcase(fold(own), pattern)]
+        if not matches:
+            raise ValueError(f"it has no column {name!r}; {self._hint(name)}")
+        return matches
+
+    def _hint(self, name: str) -> str:
+        if self.names[0] == "column1":
+            return f"no header was found, so give its line, as in {option('header', 1)}"
+        guess = nearest(name, self.names[:_MOST_COMPARED])
+        if guess:
+            return f"the nearest is {guess!r}"
+        return f"it has {quoted(self.names)}"
+
     @cached_property
     def _by_column(self) -> Matrix:
-        return sparse.csc_array(self.values) if sparse.issparse(self.values) else self.values
+        if sparse.issparse(self.values):
+            return sparse.csc_array(self.values)
+        return self.values
 
     @cached_property
     def _exact(self) -> dict[str, int]:
@@ -123,8 +151,10 @@ class Table:
 
 def join_labels(X: Matrix, Y: Matrix, first_feature: int = 1, first_label: int = 1) -> Table:
     """Make a table of two matrices whose columns have numbers and no names: x1, …, y1, …."""
-    d, q = X.shape[1], Y.shape[1]
-    names = [f"x{j + first_feature}" for j in range(d)] + [f"y{j + first_label}" for j in range(q)]
+    d = X.shape[1]
+    q = Y.shape[1]
+    names = [f"x{j + first_feature}" for j in range(d)]
+    names += [f"y{j + first_label}" for j in range(q)]
     if sparse.issparse(X):
         values = sparse.hstack([X, sparse.csr_array(Y)], format="csr", dtype=np.float64)
     else:
