@@ -1,6 +1,7 @@
 """CFDL's solvers on enron: against plain FISTA, against each other, and against a Lasso."""
 
 import warnings
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,10 +11,9 @@ from benchmarks.folds import first_fold
 from benchmarks.timing import report, seconds
 from mlrepro import CFDL, load_dataset
 from mlrepro.arrays import dense
-from mlrepro.experiments.jobs import Job
 from mlrepro.models.apg import minimise
 from mlrepro.models.cfdl_objective import Objective
-from mlrepro.reproduction.protocols import holdout
+from mlrepro.reproduction.studies.cfdl.studies import tuned_cfdl
 
 X, Y, _ = first_fold("enron", "unit-rows")
 GAP = 1e-4
@@ -62,8 +62,9 @@ def tuning() -> None:
     data = load_dataset("enron")
 
     def time_of(solver: str) -> float:
-        job = Job("enron", "cfdl", 0, f"search=sweep;solver={solver}")
-        return seconds(lambda: holdout(job, data))
+        arm = tuned_cfdl()
+        method = replace(arm.method.with_parameters(solver=solver), when_tuned=None)
+        return seconds(lambda: replace(arm, method=method).run(data))
 
     report("tuning and refitting on one split, APG / ADMM", time_of("scaled"), time_of("admm"))
 

@@ -8,33 +8,42 @@ from pathlib import Path
 
 import pandas as pd
 
+from mlrepro.experiments.methods.traits import Steering
 from mlrepro.metrics import SET_METRICS
 from mlrepro.reproduction import store
+from mlrepro.reproduction.changes import Change, changes
 from mlrepro.reproduction.studies import STUDIES
-from mlrepro.reproduction.tolerances import EXACT, steering
-from mlrepro.reproduction.verify import changes, compare, leanings
+from mlrepro.reproduction.tolerances import EXACT
+from mlrepro.reproduction.verify import compare, leanings
+
+
+def drift_of(rows: list[Change]) -> dict[str, float]:
+    """How far one method's rows of one study have moved."""
+    steered = [change for change in rows if change.steering is not Steering.NEVER]
+    near = [change for change in steered if not change.beyond(change.usual)]
+    splits = {(change.job.dataset, change.job.split) for change in rows}
+    gaps = [abs(change.gap(key)) for change in rows for key in SET_METRICS]
+    return {
+        "rows": len(rows),
+        "drifted": sum(bool(change.beyond(EXACT)) for change in rows),
+        "far": len(steered) - len(near),
+        "largest change": max(gaps),
+        "lean × √splits": leanings(near).abs().max() * len(splits) ** 0.5,
+    }
+
 
 if __name__ == "__main__":
-    groups = []
+    lines = []
     for folder in map(Path, sys.argv[1:]):
-        for study in STUDIES:
-            results, stored = store.load_whole(study, folder), store.load_results(study)
-            print(*(f"{problem}\n" for problem in compare(results, stored).problems), end="")
-            found = changes(results, stored)
+        for study in STUDIES.values():
+            results = store.load_whole(study.name, folder)
+            stored = store.load_results(study.name)
+            for problem in compare(results, stored, study.methods).problems:
+                print(problem)
+            found = changes(results, stored, study.methods)
             for method in {change.job.method for change in found}:
                 rows = [change for change in found if change.job.method == method]
-                far = [c for c in rows if (kind := steering(c.job, c.old)) and c.beyond(kind.usual)]
-                near, splits = [c for c in rows if c not in far], {c.job[::2] for c in rows}
-                gaps = pd.DataFrame({key: c.gap(key) for key in SET_METRICS} for c in rows)
-                groups.append(
-                    {
-                        "method": method,
-                        "rows": len(rows),
-                        "drifted": sum(bool(change.beyond(EXACT)) for change in rows),
-                        "far": len(far),
-                        "largest change": gaps.abs().max(axis=None),
-                        "lean × √splits": leanings(near).abs().max() * len(splits) ** 0.5,
-                    }
-                )
-    by_method = pd.DataFrame(groups).groupby("method")
-    print(by_method.sum().iloc[:, :3].join(by_method.max().iloc[:, 3:]).round(4).to_string())
+                lines.append({"method": method, **drift_of(rows)})
+    by_method = pd.DataFrame(lines).groupby("method")
+    totals = by_method[["rows", "drifted", "far"]].sum()
+    print(totals.join(by_method[["largest change", "lean × √splits"]].max()).round(4).to_string())

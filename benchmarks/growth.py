@@ -8,8 +8,7 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.folds import made_up_rows
 from benchmarks.timing import seconds_and_megabytes
-from mlrepro import MLBTC, Dataset, Method
-from mlrepro.experiments.costs import fit_seconds
+from mlrepro import MLBTC, Method
 from mlrepro.experiments.methods import METHODS
 from mlrepro.models import Transformation
 
@@ -19,12 +18,9 @@ CASES = METHODS | {"mlbtc-linear": Method("ML-BTC with linear nodes", LINEAR_TRE
 
 
 def measure(name: str, rows: int) -> str:
-    """One fit, beside the time that `evaluate` would announce for it."""
-    (X, Y), method = made_up_rows(rows), CASES[name]
-    expected = fit_seconds(method.estimator, Dataset.from_arrays(X, Y), rows, method.scaling)
-    time, memory = seconds_and_megabytes(lambda: method.pipeline().fit(X, Y))
-    estimate = f" (estimated: {expected:.2g} s)" if expected else ""
-    return f"{name}, {rows:,} rows: {time:.3g} s{estimate}, {memory:.0f} MB"
+    X, Y = made_up_rows(rows)
+    time, memory = seconds_and_megabytes(lambda: CASES[name].pipeline().fit(X, Y))
+    return f"{name}, {rows:,} rows: {time:.3g} s, {memory:.0f} MB"
 
 
 if __name__ == "__main__":

@@ -4,12 +4,14 @@ import argparse
 import io
 import shlex
 import sys
+import sysconfig
+import traceback
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
+from pathlib import Path
 
 from mlrepro.text import SPELLING
-from mlrepro.wording import IN_SHELL
 
 COMMANDS = {
     "reproduce": "Recompute results, compare them with the stored ones, and execute the notebooks.",
@@ -27,20 +29,34 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal cannot show is no error
         sys.stdout.reconfigure(errors="backslashreplace")
-    before = IN_SHELL.set(True)
     spelling = SPELLING.set(as_flag)
     try:
         args = _parse(sys.argv[1:] if argv is None else argv)
         return args.run(args)
     except (ValueError, OSError) as error:
+        if _passed_through_own_code(error):
+            traceback.print_exception(error)
         print(f"mlrepro: {error}", *getattr(error, "__notes__", ()), file=sys.stderr)
         return 1
     except KeyboardInterrupt as stop:
         print("\nmlrepro: interrupted.", *getattr(stop, "__notes__", ()), file=sys.stderr)
         return 130
     finally:
-        IN_SHELL.reset(before)
         SPELLING.reset(spelling)
+
+
+def _passed_through_own_code(error: BaseException | None) -> bool:
+    """Whether it may be a bug of the user's, which only its traceback can show."""
+    if error is None:
+        return False
+    if type(error).__name__ == "WorkerTraceback":  # by name, so that --help loads no library
+        return True
+    ours = (sysconfig.get_path("stdlib"), str(Path(__file__).parent))
+    for frame in traceback.extract_tb(error.__traceback__):
+        is_installed = "-packages" in frame.filename or frame.filename.startswith(ours)
+        if not is_installed and Path(frame.filename).is_file():
+            return True
+    return _passed_through_own_code(error.__cause__)
 
 
 def as_flag(name: str, value: object) -> str:

@@ -1,6 +1,5 @@
 import re
 import shutil
-from dataclasses import replace
 
 import pytest
 
@@ -8,18 +7,29 @@ import mlrepro
 from mlrepro.batch import executing
 from mlrepro.cli import main
 from mlrepro.commands import reproduce
-from mlrepro.experiments.jobs import Job
 from mlrepro.reproduction import store
+from mlrepro.reproduction.run_study import run_study
 from mlrepro.reproduction.studies import STUDIES
+from mlrepro.runner.jobs import Job
 
 ONE_FIT = Job("yeast", "mlbtc", 0)
+
+
+def only(jobs):
+    """`run_study`, for these jobs alone."""
+
+    def run_some(study, *arguments, **options):
+        return run_study(study.where(lambda job, arm: job in jobs), *arguments, **options)
+
+    return run_some
 
 
 @pytest.fixture
 def small(monkeypatch, tmp_path):
     """The main job, cut down to one real fit and no notebook, with no set but Yeast."""
-    study = replace(STUDIES["mlbtc"], jobs=[ONE_FIT, Job("flags", "mlbtc", 0)])
-    monkeypatch.setattr(reproduce, "STUDIES", {"mlbtc": study})
+    jobs = [ONE_FIT, Job("flags", "mlbtc", 0)]
+    monkeypatch.setattr(reproduce, "STUDIES", {"mlbtc": STUDIES["mlbtc"]})
+    monkeypatch.setattr(reproduce, "run_study", only(jobs))
     monkeypatch.setattr(executing, "execute_all", lambda *_: {})
     monkeypatch.delenv("MLREPRO_DATA", raising=False)
     monkeypatch.setenv("MLREPRO_CACHE", str(tmp_path / "cache"))
@@ -39,7 +49,7 @@ def test_it_ends_with_the_table_what_was_left_out_and_the_verdict(small, capsys)
     printed = capsys.readouterr().out
     assert "ours, blog variant" in printed
     assert "Not recomputed, as the data is not on this machine: flags." in printed
-    assert "Verdict: VERIFIED. 1 of the 2 stored rows" in printed
+    assert "Verdict: VERIFIED. 1 of the 90 stored rows" in printed
 
 
 def test_a_missing_set_fails_the_full_run(small, capsys):
@@ -121,10 +131,7 @@ def test_check_catches_a_wrong_cell_in_each_study(name, stored, tmp_path, monkey
     rows = rows[rows["method"] != "prior"]
     row = rows.filter(like="seconds").sum(axis=1).idxmin()
     (job,) = store.jobs_of(rows.loc[[row]])
-    monkeypatch.setattr("mlrepro.commands.run.STUDIES", {name: replace(STUDIES[name], jobs=[job])})
-    monkeypatch.setattr(
-        "mlrepro.commands.run.cfdl_study", lambda _: replace(STUDIES[name], jobs=[job])
-    )
+    monkeypatch.setattr("mlrepro.commands.run.run_study", only([job]))
     command = ["run", name, "--check", "--jobs", "1", "--out", str(tmp_path / "out")]
     assert main(command) == 0
     assert re.search("rows: 1 (matched|drifted)", capsys.readouterr().out)

@@ -13,7 +13,7 @@ import mlrepro
 
 PACKAGE = Path(mlrepro.__file__).parent
 LAYERS = [
-    *("text", "wording", "resources", "files", "arrays", "copies", "labels", "metrics", "stats"),
+    *("text", "resources", "files", "arrays", "copies", "labels", "metrics", "stats"),
     *("_moved", "models", "datasets", "report", "runner", "experiments", "audit", "reproduction"),
     *("selfcheck", "batch", "commands", "cli"),
 ]

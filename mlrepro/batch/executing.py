@@ -15,9 +15,9 @@ from mlrepro.batch import editing
 from mlrepro.batch.kernels import ThisPython
 from mlrepro.batch.ledger import check_ours, write_ours
 from mlrepro.batch.planning import Execution, declared_parameters
-from mlrepro.experiments.runner import progress
 from mlrepro.files import as_bytes, only_run_in, write_atomically
 from mlrepro.resources import NOTEBOOKS, ROOT
+from mlrepro.runner.progress import progress
 
 #: The notebook whose findings the README repeats.
 OVERVIEW = "00"

@@ -11,7 +11,8 @@ import nbformat
 
 from mlrepro.batch.editing import tagged
 from mlrepro.datasets import catalogue
-from mlrepro.reproduction.studies import CFDL_SETS, MLBTC_SETS
+from mlrepro.reproduction.studies.cfdl.studies import CFDL_SETS
+from mlrepro.reproduction.studies.mlbtc.studies import MLBTC_SETS
 from mlrepro.resources import NOTEBOOKS
 from mlrepro.text import option
 

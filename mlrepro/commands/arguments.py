@@ -1,7 +1,7 @@
 """The flags that several commands share."""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import fields
 from typing import Any
 
@@ -39,14 +39,21 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
     add_read_options(group, [option.name for option in fields(ReadOptions)])
 
 
-def add_read_options(parser: Any, names: Sequence[str]) -> None:
+def add_read_options(parser: argparse._ActionsContainer, names: Collection[str]) -> None:
     """A flag for each of these fields of `ReadOptions`."""
     for option in fields(ReadOptions):
         if option.name in names:
             parser.add_argument("--" + option.name.replace("_", "-"), **option.metadata)
 
 
+def given(args: argparse.Namespace, names: Collection[str]) -> dict[str, Any]:
+    """Those of these flags that the user gave, as keyword arguments."""
+    return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+
+
 def reading_arguments(args: argparse.Namespace) -> dict[str, Any]:
-    """Return the flags as keyword arguments of ``read_dataset``."""
-    labels = args.labels[0] if args.labels and len(args.labels) == 1 else args.labels
-    return {"labels": labels} | {o.name: getattr(args, o.name) for o in fields(ReadOptions)}
+    """The flags that the user gave, as keyword arguments of ``read_dataset``."""
+    keywords = given(args, ["labels", *(option.name for option in fields(ReadOptions))])
+    if args.labels and len(args.labels) == 1:  # which may be a count, a pattern or a file
+        keywords["labels"] = args.labels[0]
+    return keywords

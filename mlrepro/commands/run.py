@@ -2,15 +2,19 @@
 
 import argparse
 import sys
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from mlrepro.experiments.jobs import Job, Result
 from mlrepro.experiments.tuning import SEARCHES
 from mlrepro.reproduction import store
 from mlrepro.reproduction.run_study import run_study
-from mlrepro.reproduction.studies import STUDIES, cfdl_study
+from mlrepro.reproduction.studies import STUDIES
+from mlrepro.reproduction.studies.cfdl.studies import comparison_by
 from mlrepro.reproduction.verify import verify
 from mlrepro.resources import IS_CHECKOUT, ROOT
+from mlrepro.runner.options import RunOptions
+from mlrepro.text import counted
 
 
 def add_computing_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,6 +23,12 @@ def add_computing_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, default=Path("mlrepro-out"), metavar="DIR", help="default: %(default)s")
     add("--jobs", type=int, metavar="N", help="processes; by default, one for each core")
     add("--scheduler", metavar="ADDRESS", help="compute on this Dask cluster")
+
+
+def computing_options(args: argparse.Namespace) -> RunOptions:
+    if args.jobs is None and not args.scheduler:
+        return RunOptions(n_jobs=-1)
+    return RunOptions(n_jobs=args.jobs, scheduler=args.scheduler)
 
 
 def check_out(out: Path) -> None:
@@ -39,7 +49,40 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    _check_flags(args)
     whole = STUDIES[args.study]
+    if args.search != "sweep":
+        whole = replace(whole, make_plan=partial(comparison_by, args.search))
+    study = whole.select(args.dataset, args.method)
+    done, missing = run_study(study, args.out, computing_options(args))
+
+    for reason in missing.values():
+        print(reason, file=sys.stderr)
+    if done.results:
+        table = store.files_of(study.name, args.out).rows
+        print(f"{table} has {len(done.results)} of {counted(len(study.plan), 'row')}", end=" ")
+        print(f"({done.resumed} resumed).")
+    if done.results and len(study.plan) < len(whole.plan):
+        print("That table has this selection only; other saved fits stay ready for a wider run.")
+
+    problems = []
+    if args.check:
+        found = verify(whole, done.results)
+        problems = found.problems
+        print(*problems, f"Against the stored rows: {found.in_words()}.", sep="\n")
+    if done.failures or missing:
+        print(
+            f"Incomplete, with {counted(len(done.failures), 'failed fit')} and "
+            f"{counted(len(missing), 'missing data set')}. The stored results are unchanged.",
+            file=sys.stderr,
+        )
+        return 1
+    if args.accept:
+        print(f"Stored in {store.accept_results(study.name, done.results, whole.plan)}.")
+    return 1 if problems else 0
+
+
+def _check_flags(args: argparse.Namespace) -> None:
     check_out(args.out)
     if args.accept and not IS_CHECKOUT:
         raise ValueError(
@@ -49,35 +92,3 @@ def run(args: argparse.Namespace) -> int:
         raise ValueError("--search grid is for the study cfdl alone, without --accept or --check.")
     if args.check and args.accept:
         raise ValueError("Choose either --check or --accept.")
-    study = cfdl_study(args.search) if args.study == "cfdl" else whole
-    study = study.select(args.dataset, args.method)
-    outcome = run_study(study, args.out, args.jobs, args.scheduler)
-
-    for reason in outcome.missing_sets.values():
-        print(reason, file=sys.stderr)
-    if outcome.results:
-        print(
-            f"{len(outcome.results)} of {len(study.jobs)} rows ({outcome.resumed} resumed) "
-            f"are in {args.out / f'{study.name}.csv'}."
-        )
-        if len(study.jobs) < len(whole.jobs):
-            print(
-                "That table has this selection only; other saved fits stay ready for a wider run."
-            )
-    matches = not args.check or _check(study.name, outcome.results)
-    if outcome.failures or outcome.missing_sets:
-        print(
-            f"Incomplete: {len(outcome.failures)} fits failed and {len(outcome.missing_sets)} "
-            "data sets are missing. The stored results are unchanged.",
-            file=sys.stderr,
-        )
-        return 1
-    if args.accept:
-        print(f"Stored in {store.accept_results(study.name, outcome.results, whole.jobs)}.")
-    return 0 if matches else 1
-
-
-def _check(study: str, results: dict[Job, Result]) -> bool:
-    found = verify(study, results)
-    print(*found.problems, f"Against the stored rows: {found.in_words()}.", sep="\n")
-    return not found.problems

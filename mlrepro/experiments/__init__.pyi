@@ -1,7 +1,4 @@
-from .jobs import (
-    benchmark_seed as benchmark_seed,
-    format_setting as format_setting,
-    parse_setting as parse_setting,
-)
+from .arms import benchmark_seed as benchmark_seed
 from .methods import METHODS as METHODS
+from .settings import format_setting as format_setting, parse_setting as parse_setting
 from .splits import folds as folds, holdouts as holdouts, standard_split as standard_split

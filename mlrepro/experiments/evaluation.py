@@ -1,62 +1,57 @@
-"""Comparing methods on benchmark sets, files or arrays."""
+"""`evaluate`: comparing methods on benchmark sets, files or arrays."""
 
-import warnings
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from sklearn.exceptions import FitFailedWarning
+from numpy.typing import ArrayLike
 
-from mlrepro.copies import copy_groups, duplicate_groups
 from mlrepro.datasets import Dataset
 from mlrepro.datasets.columns.label_columns import Labels
-from mlrepro.experiments.costs import announce_long_fits
-from mlrepro.experiments.encoding import make_encoder, needs_encoding
-from mlrepro.experiments.folder import check_reports, write_reports
-from mlrepro.experiments.inputs import (
-    BASELINE,
-    NamedMethod,
-    Source,
-    check_scorers,
-    check_tuning,
-    named_methods,
-    print_notes,
-    read_inputs,
-    with_test,
+from mlrepro.experiments import checks, notes
+from mlrepro.experiments.arms import Arm, Plan, plan
+from mlrepro.experiments.comparing import compare
+from mlrepro.experiments.comparison import Comparison
+from mlrepro.experiments.inputs import Input, Source, read_inputs, with_related_rows, with_test
+from mlrepro.experiments.methods import BASELINE
+from mlrepro.experiments.named_methods import GivenMethods, NamedMethod, named_method, named_methods
+from mlrepro.experiments.outcome import Evaluation
+from mlrepro.experiments.procedure import aimed_at
+from mlrepro.experiments.settings import format_setting
+from mlrepro.experiments.splits import (
+    N_FOLDS,
+    N_HOLDOUTS,
+    PROTOCOLS,
+    TEST_SHARE,
+    NamedSplitter,
+    OwnSplitter,
+    Protocol,
 )
-from mlrepro.experiments.jobs import Job, Task, benchmark_seed, format_setting
-from mlrepro.experiments.methods import with_published_rules
-from mlrepro.experiments.model import on_empty_predictions
-from mlrepro.experiments.outcome import Evaluation, Request
-from mlrepro.experiments.runner import Run, count_cores, run_tasks
-from mlrepro.experiments.splits import SEED, Split, make_splits
-from mlrepro.experiments.tuning import edges_reached
-from mlrepro.files import only_run_in
-from mlrepro.text import listed
-from mlrepro.wording import for_this_caller, with_plain_errors
+from mlrepro.experiments.terms import FAIR, MEAN_OF_FOUR, PUBLISHED, SEED, Scorer, Terms
+from mlrepro.metrics import METRICS, check_metric
+from mlrepro.runner.failures import Failure
+from mlrepro.runner.jobs import Split
+from mlrepro.runner.options import RunOptions
+from mlrepro.runner.running import Run
+from mlrepro.text import option
 
 DEFAULT_METHODS = ("mlbtc", "cfdl", "mlknn", "br", "blend")
-#: The arguments `n_jobs`, `scheduler`, `out`, `overwrite`, `resume` and `verbose`.
-Venue = tuple[int | None, str | None, str | Path | None, bool, bool, bool]
 
 
-@with_plain_errors
 def evaluate(
     data: Source | Sequence[Source],
     labels: Labels = None,
     *,
-    methods: Any = DEFAULT_METHODS,
-    protocol: Any = None,
+    methods: GivenMethods = DEFAULT_METHODS,
+    protocol: Protocol | None = None,
     splits: int | None = None,
-    test_share: float = 0.2,
+    test_share: float | None = None,
     test: Source | None = None,
+    groups: str | ArrayLike | None = None,
     tune: str | None = None,
     metric: str | None = None,
-    scorers: Mapping[str, Callable[..., float]] = {},
+    scorers: Mapping[str, Scorer] = {},
     skip_empty_rows: bool | None = None,
     as_published: bool = False,
     seed: int = SEED,
@@ -65,6 +60,7 @@ def evaluate(
     out: str | Path | None = None,
     overwrite: bool = False,
     resume: bool = False,
+    on_error: str = "continue",
     verbose: bool = True,
     **options: Any,
 ) -> Evaluation:
@@ -81,11 +77,14 @@ def evaluate(
         each label.
     protocol : str, scikit-learn splitter, or list of (train rows, test rows)
         "kfold", "stratified", "grouped", "holdout" or "standard". By default, shuffled folds that
-        keep the copies of a row together.
+        keep related rows together. So do "stratified", "grouped" and "holdout".
     splits, test_share : int and float
-        The number of folds (5) or hold-outs (10), and the share of the rows in a hold-out.
+        The number of folds (5) or hold-outs (10), and the share of the rows in a hold-out (0.2).
     test : path, DataFrame or Dataset, optional
         Test on these rows, in place of splitting.
+    groups : column name, or a value for each row
+        Rows that share a value are related, as a patient's visits are, and no split parts them. By
+        default, that is an identifier that repeats. The copies of a row are always related.
     tune : {None, "sweep", "grid"}
         How to search each method's grid, on a quarter of the training rows.
     metric : str, optional
@@ -111,190 +110,153 @@ def evaluate(
     resume : bool
         Also reuse the saved fits of methods with code of your own. Pass it only if nothing that
         such a method runs or reads has changed.
+    on_error : {"continue", "raise"}
+        A fit that fails is listed in `failures`, with its traceback; or it stops the run.
     verbose : bool
-        Say what was read and which methods will be slow, and show progress.
+        Say what was read, and show progress.
     """
-    by_name = named_methods(methods)
-    check_scorers(scorers)
-    check_tuning(by_name.values(), tune, metric, scorers)
-    count_cores(1 if n_jobs is None else n_jobs)
-    sources: list[Any] = list(data) if isinstance(data, list | tuple) else [data]
-    if test is not None and (protocol not in (None, "kfold") or splits is not None):
-        raise ValueError("With --test there is one split, so leave out --protocol and --splits.")
-    if test is not None and len(sources) > 1:
-        raise ValueError("--test goes with one data set, and not with several.")
-    inputs = read_inputs(sources, labels, options)
-    if out:
-        check_reports(Path(out).expanduser(), overwrite, [*sources, test], [*inputs, *by_name])
-
-    trained_on = next(iter(inputs.values())).data
-    if test is not None:
-        inputs = {name: with_test(given, test, options) for name, given in inputs.items()}
-        protocol = "standard"
-    if as_published and protocol is None:
-        protocol = "kfold"
-    if hasattr(protocol, "__next__"):  # a generator must last for every set
-        protocol = list(protocol)
-    parts: dict[str, list[Split]] = {}
-    for name, given in inputs.items():
-        parts[name], description = make_splits(given.data, protocol, splits, test_share, seed)
-        description = given.test_in_words or description
-    for name, given in inputs.items():
-        notes = given.notes + on_copies(given.data, parts[name], is_default=protocol is None)
-        inputs[name] = replace(given, notes=notes)
-    notes = [
-        note for given in inputs.values() for note in given.introduce(verbose, len(inputs) > 1)
-    ]
-
-    request = Request(
-        inputs, by_name, tune, metric, seed, [*scorers], trained_on, parts, description
+    checks.check_further_keywords(evaluate, options, checks.READING_OPTIONS)
+    run_options = RunOptions(
+        n_jobs=n_jobs,
+        scheduler=scheduler,
+        out=out,
+        overwrite=overwrite,
+        resume=resume,
+        on_error=on_error,
+        verbose=verbose,
     )
-    skips = not as_published if skip_empty_rows is None else skip_empty_rows
-    tasks, known = _tasks(request, as_published, bool(out), skip_empty_rows=skips, scorers=scorers)
-    for name, given in inputs.items() if verbose else ():
-        planned = {job.method: by_name[job.method].method for job in tasks if job.dataset == name}
-        announce_long_fits(given.data, planned, [len(train) for train, _ in parts[name]], tune)
-    where = (n_jobs, scheduler, out, overwrite, resume, verbose)
-    return carry_out(request, tasks, known, notes, where, [*sources, test])
+
+    checks.check_scorers(scorers)
+    if metric is not None:
+        check_metric(metric, [*METRICS, *scorers])
+    terms = replace(
+        PUBLISHED if as_published else FAIR,
+        search=tune,
+        aim=(metric,) if metric else MEAN_OF_FOUR,
+        scorers=scorers,
+        seed=seed,
+    )
+    if skip_empty_rows is not None:
+        terms = replace(terms, skips_empty_rows=skip_empty_rows)
+
+    by_name = named_methods(methods)
+    by_name.setdefault(BASELINE, named_method(BASELINE))
+    checks.check_tuning(by_name.values(), terms)
+
+    sources = list(data) if isinstance(data, list | tuple) else [data]
+    if test is not None:
+        checks.refuse_unused("A test file makes one split", protocol=protocol, splits=splits)
+        if len(sources) > 1:
+            raise ValueError(f"{option('test')} goes with one data set, and not with several.")
+        protocol = "standard"
+    splitter = _splitter(protocol, splits, test_share, terms)
+    if as_published:
+        checks.refuse_unused("The papers' conventions keep no rows together", groups=groups)
+    if protocol == "kfold":
+        checks.refuse_unused("The protocol kfold keeps no rows together", groups=groups)
+
+    reading = {"labels": labels, "groups": groups, **options}
+    inputs = read_inputs(sources, reading)
+    in_words = ""
+    if test is not None:
+        (name,) = inputs
+        inputs[name], in_words = with_test(inputs[name], test, reading)
+
+    made = {}
+    told = []
+    for name in inputs:
+        inputs[name], made[name] = _split(inputs[name], splitter)
+        for named in by_name.values():
+            inputs[name] = inputs[name].noting(notes.on_unused_columns(named, inputs[name].data))
+        told += inputs[name].introduce(verbose, among_others=len(inputs) > 1)
+
+    jobs, refused = _plan(by_name, inputs, made, terms, run_options)
+    comparison = Comparison(
+        jobs=jobs,
+        known=refused,
+        inputs=inputs,
+        splits=made,
+        protocol=in_words or str(splitter),
+        methods=by_name,
+        terms=terms,
+        metric=metric,
+        notes=told,
+        sources=[*sources, test],
+    )
+    return compare(comparison, run_options)
 
 
-def carry_out(
-    request: Request,
-    tasks: Mapping[Job, Task],
-    before: Run,
-    notes: list[str],
-    where: Venue,
-    sources: Sequence[Any] = (),
-) -> Evaluation:
-    """Add the `tasks` to what is known `before`, and write reports that replace no source."""
-    n_jobs, scheduler, out, overwrite, resume, verbose = where
-    folder = out and Path(out).expanduser()
-    with only_run_in(folder / "fits") if folder else nullcontext():
-        if folder:  # under the lock, as another run may have ended meanwhile
-            check_reports(folder, overwrite, sources, [*request.inputs, *request.methods])
-        run = run_tasks(
-            tasks,
-            folder / "fits" if folder else None,
-            cores=count_cores(1 if n_jobs is None else n_jobs),
-            scheduler=scheduler,
-            resume_own_code=resume,
-            title="fits" if verbose else None,
-        )
-        run.failures |= before.failures
-        later = [f"Left out: {why}" for why in before.missing_sets.values()]
-        later += notes_on_run(run, request.methods, request.tune) + on_idle_methods(run, request)
-        later = [for_this_caller(note) for note in later]
-        if verbose:
-            print_notes(later)
-        elif run.failures or before.missing_sets:
-            warnings.warn(later[0], FitFailedWarning if run.failures else UserWarning, stacklevel=4)
-
-        run.results |= before.results
-        found = Evaluation.of(run, request, notes + later)
-        if folder:
-            write_reports(folder, found, run.how_to_resume)
-    return found
+def _splitter(
+    protocol: Protocol | None, count: int | None, test_share: float | None, terms: Terms
+) -> NamedSplitter | OwnSplitter:
+    is_own = not isinstance(protocol, str | None)
+    if not is_own and protocol not in (None, *PROTOCOLS):
+        raise ValueError(f"There is no protocol {protocol!r}; choose from {', '.join(PROTOCOLS)}.")
+    if is_own or protocol != "holdout":
+        reason = f"Only {option('protocol', 'holdout')} tests on a share of the rows"
+        checks.refuse_unused(reason, test_share=test_share)
+    if is_own or protocol == "standard":
+        checks.refuse_unused("This protocol fixes the number of splits", splits=count)
+    if is_own:
+        return OwnSplitter(protocol)
+    if count is None:
+        count = N_HOLDOUTS if protocol == "holdout" else N_FOLDS
+    return NamedSplitter(
+        protocol=str(protocol or "kfold"),
+        count=count,
+        test_share=TEST_SHARE if test_share is None else test_share,
+        seed=terms.seed,
+        # Naming "kfold" is how a user asks for plain folds.
+        follows_groups=terms.grouping is not None and protocol not in ("kfold", "standard"),
+    )
 
 
-def _tasks(
-    request: Request, as_published: bool, with_report: bool, **options: Any
-) -> tuple[dict[Job, Task], Run]:
-    """The task of each job; and, among several sets, the failures of those too large to try."""
-    inputs, methods, tune, metric, seed, _, _, parts, _ = request
-    tasks, refused = dict[Job, Task](), Run()
-    for name, given in inputs.items():
-        data, as_stored = given.data, given.is_benchmark and as_published
-        encoder = make_encoder(data) if needs_encoding(data, as_stored) else None
+def _split(given: Input, splitter: NamedSplitter | OwnSplitter) -> tuple[Input, list[Split]]:
+    """The input with its related rows and a note on them, and its splits."""
+    given, on_related_rows = with_related_rows(given)
+    splits = splitter(given.data)
+    if splitter.follows_groups:
+        return given.noting(on_related_rows), splits
+    return given.noting(notes.on_parted_rows(given.data, splits)), splits
+
+
+def _plan(
+    methods: Mapping[str, NamedMethod],
+    inputs: Mapping[str, Input],
+    splits: Mapping[str, list[Split]],
+    terms: Terms,
+    options: RunOptions,
+) -> tuple[Plan, Run]:
+    """The jobs to compute; and, among several sets, the failures of those too large to try."""
+
+    def as_made(data: Dataset) -> list[Split]:
+        return splits[data.name]
+
+    jobs: Plan = {}
+    refused = Run()
+    for dataset, given in inputs.items():
         for named in methods.values():
-            procedure = named.procedure(data, encoder, tune, metric)
-            procedure = replace(procedure, as_published=as_published, **options)
-            if as_published:
-                procedure = replace(procedure, estimator=with_published_rules(procedure.estimator))
-            searched = {"search": tune} if procedure.grid else {}
-            setting = format_setting(
-                searched | (named.serving(metric) if named.name != BASELINE else {})
+            setting = _setting(named, terms)
+            arm = Arm(
+                name=named.name, setting=setting, method=named.method, terms=terms, splitter=as_made
             )
-            explaining = replace(procedure, explains=True)
-            jobs = [Job(name, named.name, split, setting) for split in range(len(parts[name]))]
+            its_jobs = plan([dataset], [arm], len(splits[dataset]))
             try:
-                named.check_size(data)
+                checks.check_size(named, given.data)
             except ValueError as error:
-                if len(inputs) == 1:
+                if len(inputs) == 1 or options.on_error == "raise":
                     raise
-                refused.failures |= dict.fromkeys(jobs, str(error))
-                continue
-            for job, split in zip(jobs, parts[name], strict=True):
-                own_seed = benchmark_seed(given.source, job.split, seed) if as_stored else seed
-                explains = with_report and job.split == 0
-                tasks[job] = Task(explaining if explains else procedure, data, split, own_seed)
-    return tasks, refused
+                refused.failures |= dict.fromkeys(its_jobs, Failure(str(error)))
+            else:
+                jobs |= its_jobs
+    return jobs, refused
 
 
-def notes_on_run(run: Run, by_name: Mapping[str, NamedMethod], tune: str | None) -> list[str]:
-    """Failures come first."""
-    failed = Counter((job.method, job.dataset, why) for job, why in sorted(run.failures.items()))
-    notes = [
-        f"{method} failed on {dataset}, in {count} of its splits: {why}"
-        for (method, dataset, why), count in failed.items()
-    ]
-    notes += [run.how_to_resume] if failed and run.how_to_resume else []
-    warned = ((job.method, text) for job, done in run.results.items() for text in done.warnings)
-    notes += [f"{method} warned: {text}" for method, text in dict.fromkeys(warned)]
-    scored = {job.method for job, done in run.results.items() if "coverage" in done.columns}
-    if blind := dict.fromkeys(job.method for job in run.results if job.method not in scored):
-        notes.append(f"No scores, and so no ranking metrics, come from {listed(blind)}.")
-    return notes + (_on_tuning(run, by_name) if tune else [])
-
-
-def on_copies(data: Dataset, splits: list[Split], is_default: bool) -> list[str]:
-    """What was assumed of the rows that repeat others."""
-    rows, groups = len(data.Y), copy_groups(data.X)
-    if not is_default:
-        parted = sum(np.isin(groups[test], groups[train]).sum() for train, test in splits)
-        tested = sum(len(test) for _, test in splits)
-        said = f"In the splits that you chose, {parted:,} of {tested:,} test rows are copies of"
-        return [f"{said} a training row, which flatters the scores."] if parted else []
-    copies = rows - 1 - groups.max()
-    counts = {
-        "Rows that were taken for copies of another, and kept in its fold": copies,
-        "Rows that repeat another, as few values make likely, and were taken for separate cases": (
-            groups.max() - duplicate_groups(data.X).max()
-        ),
-    }
-    return [f"{what}: {count:,}." for what, count in counts.items() if count]
-
-
-def on_idle_methods(run: Run, request: Request) -> list[str]:
-    """Methods that predict next to nothing."""
-    per_row: dict[tuple[str, str], list[int]] = {}
-    for job, done in run.results.items():
-        if done.counts:
-            tp, fp, _ = done.counts["by_row"]
-            per_row.setdefault((job.dataset, job.method), []).extend(np.add(tp, fp))
-    empty = {name: given.data.empty_share for name, given in request.inputs.items()}
-    return [
-        f"On {name}, {text}"
-        for (name, method), counts in per_row.items()
-        if method != BASELINE
-        for text in on_empty_predictions(method, np.array(counts), empty[name])
-    ]
-
-
-def _on_tuning(run: Run, by_name: Mapping[str, NamedMethod]) -> list[str]:
-    notes = []
-    for name, method, _ in by_name.values():
-        rows = [done.columns for job, done in run.results.items() if job.method == name]
-        edges = Counter(
-            f"{parameter} = {value:g}"
-            for row in rows
-            for parameter, value in edges_reached(row.get("chosen", ""), method.grid).items()
-        )
-        if edges:
-            where = listed(f"{edge} in {count}" for edge, count in sorted(edges.items()))
-            notes.append(
-                f"Tuning {name} ended on the edge of its grid: {where} of {len(rows)} fits. "
-                "A wider grid may do better."
-            )
-    ran = {job.method for job in run.results} - {BASELINE}
-    gridless = [name for name, method, _ in by_name.values() if not method.grid and name in ran]
-    return notes + ([f"Without a grid to search: {listed(gridless)}."] if gridless else [])
+def _setting(named: NamedMethod, terms: Terms) -> str:
+    """What the terms change of a method, spelt as the stored studies spell it."""
+    changes = {}
+    if terms.search and named.method.grid:
+        changes["search"] = terms.search
+    if named.name != BASELINE:
+        changes.update(aimed_at(named.method, terms))
+    return format_setting(changes)

@@ -1,59 +1,42 @@
 """What `evaluate` found, and its forms for a paper."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from mlrepro import report
+from mlrepro import report, stats
 from mlrepro.datasets import Dataset
-from mlrepro.experiments.inputs import BASELINE, Input, NamedMethod
-from mlrepro.experiments.jobs import KEY, Job, as_table, parse_setting
-from mlrepro.experiments.runner import Run
-from mlrepro.experiments.splits import Split
-from mlrepro.experiments.tuning import DEFAULT_METRICS
-from mlrepro.metrics import METRICS, ROW_METRICS, Counts, Metric, check_metric, resampled_scores
+from mlrepro.experiments import significance, tables
+from mlrepro.experiments.comparison import Comparison
+from mlrepro.experiments.methods import BASELINE
+from mlrepro.experiments.settings import parse_value
+from mlrepro.experiments.significance import ALPHA, Tested
+from mlrepro.experiments.terms import MEAN_OF_FOUR
+from mlrepro.metrics import METRICS, ROW_METRICS, Counts, Metric, check_metric
 from mlrepro.report.latex import Block, escape, latex_table
 from mlrepro.report.ranking import Ranking
 from mlrepro.report.text import capitalised, with_spread
-from mlrepro.stats import corrected_t_test, differences, holm
+from mlrepro.runner.jobs import Job, Split, Weights
+from mlrepro.runner.running import Run
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-HEADLINE = ("hamming_loss", *DEFAULT_METRICS, "average_precision")
-_TIMED = {"fit_seconds": "to fit", "predict_seconds": "to predict", "seconds": "to fit and predict"}
-TIMES = {
-    key: Metric(f"seconds {to}", f"The processor time {to}, without tuning.", lower_is_better=True)
-    for key, to in _TIMED.items()
-}
+DEFAULT_METRIC = "micro_f1"
+#: The metrics that a summary shows.
+HEADLINE = ("hamming_loss", *MEAN_OF_FOUR, "average_precision")
 OWN_RULE = {
     f"own_{key}": metric._replace(title=f"{metric.title} under each method's own rule")
     for key, metric in METRICS.items()
 }
-ALPHA = 0.05
-PER_LABEL = ["method", "label", "rows", "precision", "recall", "f1", "dataset"]
 
 
-class Request(NamedTuple):
-    """What is to be compared, and on which `splits`. `data` is the first set."""
-
-    inputs: Mapping[str, Input]
-    methods: Mapping[str, NamedMethod]
-    tune: str | None
-    metric: str | None
-    seed: int
-    scorers: list[str]
-    data: Any
-    splits: dict[str, list[Split]]
-    protocol: str
-
-
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Evaluation:
     """What `evaluate`, `compare_with_study` and `load_evaluation` return.
 
@@ -67,7 +50,7 @@ class Evaluation:
     per_label : DataFrame
         A row for each data set, method and label, from the test rows of all splits together.
     failures : DataFrame
-        The `dataset`, `method`, `split` and `error` of each fit that failed.
+        The `dataset`, `method`, `split`, `error` and `traceback` of each fit that failed.
     splits : dict
         For each data set's name, a list of (training rows, test rows).
     data : Dataset
@@ -90,59 +73,57 @@ class Evaluation:
     titles: dict[str, str]
     protocol: str
     notes: list[str]
-    metric: str = "micro_f1"
+    metric: str = DEFAULT_METRIC
     scorers: list[str] = field(default_factory=list)
     latex_titles: dict[str, str] = field(default_factory=dict)
     resumed: int = 0
-    data: Any = None
-    request: Any = None
-    reasons: dict[Job, dict] = field(default_factory=dict)
+    data: Dataset | None = None
+    comparison: Comparison | None = None
+    reasons: dict[Job, dict[str, Weights]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, run: Run, request: Request, notes: list[str]) -> Self:
-        results = as_table(run.results)
-        columns = dict.fromkeys([*KEY, *METRICS, *results, *request.scorers, *TIMES])
-        counts = {
-            job: Counts(np.array(done.counts["by_row"]), np.array(done.counts["by_label"]))
-            for job, done in run.results.items()
-            if done.counts and request.inputs
-        }
-        methods = {name: named.method for name, named in request.methods.items()}
+    def of(cls, run: Run, comparison: Comparison, notes: list[str]) -> Self:
+        inputs = comparison.inputs
+        methods = {name: named.method for name, named in comparison.methods.items()}
         titles = {name: method.title for name, method in methods.items()}
+        if len(set(titles.values())) < len(titles):
+            titles = {name: name for name in titles}
+        counts = tables.counts_of(run.results) if inputs else {}
         return cls(
-            results.reindex(columns=list(columns)).fillna({"chosen": ""}),
-            _per_label(request.inputs, request.data, counts),
-            _failures(run.failures),
-            request.splits,
-            counts,
-            titles if len(set(titles.values())) == len(titles) else {n: n for n in titles},
-            request.protocol,
-            notes,
-            request.metric or cls.metric,
-            request.scorers,
-            {name: method.latex for name, method in methods.items() if method.latex},
-            run.resumed,
-            request.data,
-            request,
-            {job: r.reasons for job, r in run.results.items() if r.reasons},
+            results=tables.results_table(run.results, comparison.terms.scorers),
+            per_label=tables.per_label_table(counts, inputs),
+            failures=tables.failures_table(run.failures),
+            splits=comparison.splits,
+            counts=counts,
+            titles=titles,
+            protocol=comparison.protocol,
+            notes=notes,
+            metric=comparison.metric or DEFAULT_METRIC,
+            scorers=list(comparison.terms.scorers),
+            latex_titles={name: method.latex for name, method in methods.items() if method.latex},
+            resumed=run.resumed,
+            data=next((given.as_read for given in inputs.values()), None),
+            comparison=comparison,
+            reasons={job: result.reasons for job, result in run.results.items() if result.reasons},
         )
 
     def about(self, metric: str | None = None) -> Metric:
+        metric = metric or self.metric
         own = {name: Metric(name, "A measure of your own.") for name in self.scorers}
-        known = {k: m for k, m in (METRICS | own | OWN_RULE | TIMES).items() if k in self.results}
-        check_metric(metric := metric or self.metric, known)
-        return known[metric]
+        every = METRICS | own | OWN_RULE | tables.TIMES
+        check_metric(metric, [key for key in every if key in self.results])
+        return every[metric]
 
     def table(self, metric: str | None = None, statistic: str = "mean") -> pd.DataFrame:
         """Data sets by methods: the mean over the splits, or another statistic such as "std".
 
         A cell in which a fit failed is NaN, as a mean of the other splits would not be comparable.
         """
-        self.about(metric := metric or self.metric)
+        metric = metric or self.metric
+        self.about(metric)
         cells = self.results.groupby(["dataset", "method"])[metric].agg(statistic).astype(float)
-        cells = cells.drop(
-            zip(self.failures["dataset"], self.failures["method"], strict=True), errors="ignore"
-        )
+        failed = zip(self.failures["dataset"], self.failures["method"], strict=True)
+        cells = cells.drop(failed, errors="ignore")
         return cells.unstack().reindex(index=list(self.splits), columns=list(self.titles))
 
     def summary(self) -> pd.DataFrame:
@@ -152,12 +133,11 @@ class Evaluation:
         """
         columns = {}
         for metric in dict.fromkeys([*HEADLINE, self.metric, *self.scorers]):
-            text = with_spread(self.table(metric), self.table(metric, "std"))
-            columns[capitalised(self.about(metric).title)] = text.rename(
-                columns=self.titles
-            ).stack()
+            cells = with_spread(self.table(metric), self.table(metric, "std"))
+            heading = capitalised(self.about(metric).title)
+            columns[heading] = cells.rename(columns=self.titles).stack()
         table = pd.DataFrame(columns).rename_axis([None, None])
-        return table.droplevel(0) if table.index.levshape[0] == 1 else table
+        return table.droplevel(0) if len(self.splits) == 1 else table
 
     def ranks(
         self,
@@ -173,40 +153,29 @@ class Evaluation:
         or if one method would be left. The `control` is by default the first of them. Choose it
         before you see the results.
         """
-        table, higher_is_better = self.table(metric), not self.about(metric).lower_is_better
-        self._check_methods(methods or ())
-        learners = table.drop(columns=BASELINE, errors="ignore")
-        if control != BASELINE and learners.dropna(axis=1).shape[1] > 1:
-            methods = methods or list(learners)
-        return Ranking.of(table[list(methods or table)], higher_is_better, control)
-
-    def _check_methods(self, names: Sequence[str]) -> None:
-        for name in (name for name in names if name not in self.titles):
-            raise ValueError(f"There is no method {name!r} here, only {', '.join(self.titles)}.")
+        table = self.table(metric)
+        if methods:
+            self._check_methods(methods)
+            table = table[list(methods)]
+        elif control != BASELINE:
+            table = _without_the_prior(table)
+        return Ranking.of(table, not self.about(metric).lower_is_better, control)
 
     def p_values(
         self, dataset: str, metric: str, first: str, others: Sequence[str]
-    ) -> tuple[np.ndarray, str] | None:
+    ) -> Tested | None:
         """On one set: the p-value of each of `others` against `first`, and the test's name.
 
         With a single split, only a metric of rows can be tested, and others give None.
         """
         rows = self.results[self.results["dataset"] == dataset]
         scores = rows.pivot(index="split", columns="method", values=metric).astype(float)
-        if (n := len(scores)) > 1:
-            shares = [len(test) / len(train) for train, test in self.splits[dataset]]
-            share = float(np.mean(shares)) if shares else max(0.25, 1 / (n - 1))
-            found = [corrected_t_test((scores[first] - scores[m]).values, share) for m in others]
-            test = "a corrected t-test over the splits"
-        elif metric in ROW_METRICS and self.counts:
-            counts = {job.method: c for job, c in self.counts.items() if job.dataset == dataset}
-            ours = resampled_scores(counts[first], metric)
-            gaps = (ours - resampled_scores(counts[method], metric) for method in others)
-            found = [2 * min(np.mean(gap <= 0), np.mean(gap >= 0)) for gap in gaps]
-            test = "a bootstrap of the test rows"
-        else:
+        if len(scores) > 1:
+            return significance.over_splits(scores, first, others, self.splits[dataset])
+        if metric not in ROW_METRICS or not self.counts:
             return None
-        return holm(np.array(found)), f"{test} with Holm's adjustment"
+        counts = {job.method: its for job, its in self.counts.items() if job.dataset == dataset}
+        return significance.over_rows(counts, first, others, metric)
 
     def wins(
         self, control: str, metric: str | None = None, *, methods: Sequence[str] | None = None
@@ -215,14 +184,17 @@ class Evaluation:
 
         Each set has its own test at 5%, adjusted for the number of `methods`. NaN is untested.
         """
-        self._check_methods(names := list(dict.fromkeys([control, *(methods or self.titles)])))
-        means, sign = self.table(metric)[names], -1 if self.about(metric).lower_is_better else 1
-        wins = pd.DataFrame(np.nan, means.index, names[1:])
-        for name, row in means.dropna(subset=control).iterrows():
-            others = row.drop(control).dropna()
-            if tested := self.p_values(name, metric or self.metric, control, others.index):
-                lead = sign * np.sign(row[control] - others)
-                wins.loc[name, others.index] = lead.where(tested[0] < ALPHA, 0)
+        metric = metric or self.metric
+        rivals = [name for name in methods or self.titles if name != control]
+        self._check_methods([control, *rivals])
+        means = self._higher_is_better(metric)
+        wins = pd.DataFrame(np.nan, index=means.index, columns=rivals)
+        for dataset, row in means.dropna(subset=control).iterrows():
+            others = row[rivals].dropna()
+            tested = self.p_values(dataset, metric, control, others.index)
+            if tested is not None:
+                lead = np.sign(row[control] - others)
+                wins.loc[dataset, others.index] = lead.where(tested.p_values < ALPHA, 0)
         return wins
 
     def differences(self, control: str, metric: str | None = None) -> pd.DataFrame:
@@ -230,9 +202,9 @@ class Evaluation:
 
         A positive difference favours `control`, for a loss too.
         """
-        ranking = self.ranks(metric, control)
-        scores = ranking.scores if ranking.higher_is_better else -ranking.scores
-        return differences(scores, control).loc[control].rename_axis(None)
+        ranked = self.ranks(metric, control).scores.columns
+        scores = self._higher_is_better(metric)[ranked]
+        return stats.differences(scores, control).loc[control].rename_axis(None)
 
     def plot_ranks(
         self,
@@ -246,38 +218,39 @@ class Evaluation:
 
         With a `control`, the bar spans the ranks that Bonferroni–Dunn cannot tell from its own.
         """
-        rankings = {
-            capitalised(self.about(key).title): self.ranks(key, control, methods=methods)
-            for key in self._metrics(metric)
-        }
-        rankings = {title: ranking.renamed(self.titles) for title, ranking in rankings.items()}
-        return _saved(report.ranking_figure(rankings, around_control=bool(control)), path)
-
-    def _metrics(self, given: str | Sequence[str] | None) -> Sequence[str]:
-        return [given] if isinstance(given, str) else given or [self.metric]
+        rankings = {}
+        for key in self._metrics(metric):
+            heading = capitalised(self.about(key).title)
+            rankings[heading] = self.ranks(key, control, methods=methods).renamed(self.titles)
+        figure = report.ranking_figure(rankings, around_control=bool(control))
+        return _saved(figure, path)
 
     def plot_parameter(
         self, parameter: str, metric: str | None = None, path: str | Path | None = None
     ) -> "Figure":
         """A score against a parameter, for the methods that `Method.varied` made, on each set."""
-        named = {m: m.rpartition(f", {parameter}=") for m in self.titles if f", {parameter}=" in m}
-        if not named:
+        places = {}
+        for name in self.titles:
+            line, is_varied, value = name.rpartition(f", {parameter}=")
+            if is_varied:
+                places[name] = (parse_value(value), line)
+        if not places:
             raise ValueError(f"No method here varies {parameter}; make some with Method.varied.")
-        places = [(parse_setting(f"v={value}")["v"], title) for title, _, value in named.values()]
-        index = pd.MultiIndex.from_tuples(places, names=[parameter, None])
-        means = self.table(metric)[list(named)].set_axis(index, axis=1)
-        values = index.unique(parameter)  # numbers in their order, and other values as given
-        values = values.sort_values() if is_numeric_dtype(values) else values
-        lines = {name: row.unstack().loc[values] for name, row in means.iterrows()}
+        columns = pd.MultiIndex.from_tuples(list(places.values()), names=[parameter, None])
+        means = self.table(metric)[list(places)].set_axis(columns, axis=1)
+        values = columns.unique(parameter)
+        if is_numeric_dtype(values):  # other values stay in the order given
+            values = values.sort_values()
+        lines = {dataset: row.unstack().loc[values] for dataset, row in means.iterrows()}
         return _saved(report.line_panels(lines, self.about(metric).title), path)
 
     def plot_scores(self, dataset: str | None = None) -> "Figure":
         """Six metrics on one set, by default the first: a dot for each split, and their mean."""
-        rows = self.results[self.results["dataset"] == (dataset or next(iter(self.splits)))]
-        if dataset and dataset not in self.splits:
-            raise ValueError(f"There is no set {dataset!r} here, only {', '.join(self.splits)}.")
-        keys = list(dict.fromkeys([self.metric, *HEADLINE]))[:6]
-        return report.plot_scores(rows, {k: self.about(k) for k in keys}, self.titles, BASELINE)
+        dataset = self._dataset(dataset)
+        rows = self.results[self.results["dataset"] == dataset]
+        keys = list(dict.fromkeys([self.metric, *HEADLINE]))[: len(HEADLINE)]
+        metrics = {key: self.about(key) for key in keys}
+        return report.plot_scores(rows, metrics, self.titles, BASELINE)
 
     def to_latex(
         self,
@@ -293,48 +266,59 @@ class Evaluation:
         `wins`, and ◦ one that beats it. Each block then ends with its wins, ties and losses.
         """
         names = list(methods or self.titles)
-        names = [control, *names] if control and control not in names else names
+        if control and control not in names:
+            names.insert(0, control)
         self._check_methods(names)
-        blocks = []
-        for key in self._metrics(metric):
-            mean, deviation = self.table(key)[names], self.table(key, "std")[names]
-            ranked = [name for name in mean.dropna(axis=1) if name != BASELINE]
-            ranked = ranked if len(ranked) > 1 else list(mean.dropna(axis=1))
-            can_rank = len(mean) > 1 and len(ranked) > 1
-            ranks = self.ranks(key, methods=ranked).mean_ranks if can_rank else None
-            wins = self.wins(control, key, methods=names) if control else None
-            blocks.append(Block(self.about(key), mean, deviation, ranks, wins))
+        blocks = [self._block(key, names, control) for key in self._metrics(metric)]
         headings = [self.latex_titles.get(name) or escape(self.titles[name]) for name in names]
         return latex_table(blocks, headings, digits)
+
+    def _block(self, metric: str, names: list[str], control: str | None) -> Block:
+        mean = self.table(metric)[names]
+        ranked = list(_without_the_prior(mean).dropna(axis=1))
+        ranks = None
+        if len(mean) > 1 and len(ranked) > 1:
+            ranks = self.ranks(metric, methods=ranked).mean_ranks
+        wins = self.wins(control, metric, methods=names) if control else None
+        return Block(self.about(metric), mean, self.table(metric, "std")[names], ranks, wins)
+
+    def _higher_is_better(self, metric: str | None) -> pd.DataFrame:
+        """`table`, with the sign of a loss turned round."""
+        table = self.table(metric)
+        return -table if self.about(metric).lower_is_better else table
+
+    def _metrics(self, given: str | Sequence[str] | None) -> Sequence[str]:
+        if isinstance(given, str):
+            return [given]
+        return given or [self.metric]
+
+    def _dataset(self, name: str | None) -> str:
+        if name is None:
+            return next(iter(self.splits))
+        if name not in self.splits:
+            raise ValueError(f"There is no set {name!r} here, only {', '.join(self.splits)}.")
+        return name
+
+    def _check_methods(self, names: Iterable[str]) -> None:
+        for name in names:
+            if name not in self.titles:
+                raise ValueError(
+                    f"There is no method {name!r} here, only {', '.join(self.titles)}."
+                )
 
     def __repr__(self) -> str:
         return f"{self.protocol}\n{self.summary().to_string()}"
 
 
+def _without_the_prior(table: pd.DataFrame) -> pd.DataFrame:
+    """The other methods, unless fewer than two of them could be ranked."""
+    learners = table.drop(columns=BASELINE, errors="ignore")
+    return learners if learners.dropna(axis=1).shape[1] > 1 else table
+
+
 def _saved(figure: "Figure", path: str | Path | None) -> "Figure":
     if path:
-        (file := Path(path).expanduser()).parent.mkdir(parents=True, exist_ok=True)
+        file = Path(path).expanduser()
+        file.parent.mkdir(parents=True, exist_ok=True)
         figure.savefig(file, dpi=200)
     return figure
-
-
-def _failures(reasons: Mapping[Job, str]) -> pd.DataFrame:
-    rows = sorted((*job[:3], why) for job, why in reasons.items())
-    return pd.DataFrame(rows, columns=[*KEY[:3], "error"])
-
-
-def _per_label(
-    inputs: Mapping[str, Input], first: Dataset, counts: Mapping[Job, Counts]
-) -> pd.DataFrame:
-    """`first` lacks the rows of a test file, and so the labels that only those have."""
-    cells: dict[tuple[str, str], list[Counts]] = {}
-    for job, part in counts.items():
-        cells.setdefault((job.dataset, job.method), []).append(part)
-    tables = []
-    for (name, method), parts in cells.items():
-        data, pooled = inputs[name].data, Counts.joined(parts).labels
-        rows = data.Y[: len(first.Y) if name == first.name else None].sum(axis=0)
-        scores = {"precision": pooled.precision(), "recall": pooled.recall(), "f1": pooled.f1()}
-        about = {"method": method, "label": data.label_names, "rows": rows}
-        tables.append(pd.DataFrame(about | scores | {"dataset": name}))
-    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=PER_LABEL)

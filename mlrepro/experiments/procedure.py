@@ -1,212 +1,252 @@
-"""How one fit is made and scored. Nothing is encoded, scaled, tuned or cut on test rows."""
+"""How a model is fitted. Nothing is encoded, scaled, tuned or cut on other than training rows."""
 
 import time
-import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from copy import deepcopy
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from itertools import islice
-from numbers import Real
-from typing import Any, NamedTuple
+from typing import NamedTuple, Self
+from warnings import WarningMessage
 
 import numpy as np
-from sklearn.base import clone
+import pandas as pd
+from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from mlrepro.arrays import Matrix, dense
-from mlrepro.copies import copy_groups
 from mlrepro.datasets import Dataset, limits
-from mlrepro.experiments.encoding import RawText, encoded_names, raw_input_of
-from mlrepro.experiments.jobs import Result, format_setting
-from mlrepro.experiments.methods import Grid, seeded
-from mlrepro.experiments.splits import Split, tuning_split
-from mlrepro.experiments.tuning import DEFAULT_METRICS, Trial, tune
-from mlrepro.metrics import LOWER_IS_BETTER, count, score_all, score_counts, score_ranking
-from mlrepro.models import CFDL, Prior, Scaler, answers, supported_weights
+from mlrepro.experiments import encoding
+from mlrepro.experiments.encoding import AsGiven, RawInput
+from mlrepro.experiments.methods import Method, lookup
+from mlrepro.experiments.methods.method import seeded
+from mlrepro.experiments.methods.traits import Grid, Traits
+from mlrepro.experiments.recording import recorded_warnings
+from mlrepro.experiments.scoring import Prediction, merit_of
+from mlrepro.experiments.settings import Parameters
+from mlrepro.experiments.splits import tuning_split
+from mlrepro.experiments.terms import Terms
+from mlrepro.experiments.tuning import best_setting
+from mlrepro.metrics import SET_METRICS
+from mlrepro.models import Scaler, Thresholded, answers
 from mlrepro.models.cfdl import nonzero_by_name
-from mlrepro.models.thresholds import Rule, better_rules, labels_from
-
-MOST_REASONS = 6
-
-
-class Fitted(NamedTuple):
-    """A fitted model, the steps that prepare its features, and what happened on the way."""
-
-    prepare: Any
-    model: Any
-    chosen: dict[str, Any]
-    tuning_seconds: float
-    warnings: list[warnings.WarningMessage]
-    rules: Mapping[str, Rule] = {}
+from mlrepro.models.parts.sharing import sharing
+from mlrepro.models.thresholds import Rule, better_rules
+from mlrepro.runner.jobs import Weights
 
 
-@dataclass(frozen=True, eq=False)
+class Rows(NamedTuple):
+    """Rows to learn from. `groups` is None if the terms pay no heed to related rows."""
+
+    X: RawInput
+    Y: np.ndarray
+    groups: np.ndarray | None
+
+    def take(self, rows: np.ndarray) -> "Rows":
+        groups = None if self.groups is None else self.groups[rows]
+        return Rows(rows_of(self.X, rows), self.Y[rows], groups)
+
+
+def rows_of(X: RawInput, rows: np.ndarray) -> RawInput:
+    """A copy of some rows."""
+    return X.iloc[rows] if isinstance(X, pd.DataFrame) else X[rows]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fitted:
+    """A fitted model, the steps that `prepare` its features, and what happened on the way."""
+
+    prepare: BaseEstimator
+    model: BaseEstimator
+    chosen: Parameters = field(default_factory=dict)
+    tuning_seconds: float = 0.0
+    warnings: list[WarningMessage] = field(default_factory=list)
+    #: For each metric, the cut that served it better than the model's own.
+    rules: Mapping[str, Rule] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Procedure:
-    """All that decides a result, besides the data, the split and the seed. Workers get it whole.
+    """A method under some terms, made ready for one data set. Workers get it whole.
 
-    `encoder` makes raw features usable. A `grid` is tuned by `search`, for the mean of `metrics`.
-    `wrap` puts the whole pipeline inside another estimator, and `inspect` adds columns to a row.
-    If it `explains`, a result keeps the strongest of the weights that CFDL's data supports.
-    `as_published` tunes with no regard for copies, and ranks the scores as the model gives them.
-    If it `chooses_rules`, each metric of label sets is measured under the rule that served it best
-    on tuning's held-out rows, and columns such as `own_micro_f1` keep the method's own rule.
+    It holds all that decides a fit, besides the rows and the seed. `grid` is empty unless it is to
+    be searched.
     """
 
-    estimator: Any
-    scaling: str = "none"
-    encoder: Any = None
-    grid: Grid = field(default_factory=dict)
-    search: str = "sweep"
-    metrics: Sequence[str] = DEFAULT_METRICS
-    skip_empty_rows: bool = True
-    as_published: bool = False
-    wrap: Callable[[Any], Any] | None = None
-    inspect: Callable[[Fitted, Dataset, Split], dict[str, Any]] | None = None
-    explains: bool = False
-    chooses_rules: bool = False
-    scorers: Mapping[str, Callable[..., float]] = field(default_factory=dict)
+    estimator: BaseEstimator
+    traits: Traits
+    scaling: str
+    encoder: BaseEstimator | None
+    grid: Grid
+    terms: Terms
 
-    def __call__(self, data: Dataset, split: Split, seed: int) -> Result:
-        """Fit on the training rows, and measure every metric on the test rows."""
-        (train, test), X, start = split, raw_input_of(self.encoder, data), time.process_time()
-        fitted = self.fit(X[train], data.Y[train], seed)
-        fit_end = time.process_time()
-        with recorded_warnings() as later:
-            X_test = fitted.prepare.transform(X[test])
-            labels = answers.predicted_labels(fitted.model, X_test, data.Y.shape[1])
-            predict_seconds = time.process_time() - fit_end
-            scores = answers.checked_scores(fitted.model, X_test, data.Y.shape[1])
-        counts = count(data.Y[test], labels)
-        columns: dict[str, Any] = score_counts(counts)
-        if isinstance(prior := fitted.model, Prior) and prior.metric:
-            columns = {k: score_all(data.Y[test], prior.best_for(k, len(test)))[k] for k in columns}
-        if self.chooses_rules:
-            columns |= {f"own_{key}": value for key, value in columns.items()}
-        for key, rule in fitted.rules.items():
-            ruled = labels_from(
-                answers.rounded(np.asarray(scores)), rule[0], data.Y[train].mean(0), rule[1]
-            )
-            columns[key] = score_all(data.Y[test], ruled)[key]
-        columns |= self._further(data.Y[test], labels, scores, data.Y[train])
-        fit_seconds = fit_end - start - fitted.tuning_seconds
-        columns |= {"test_rows": len(test), "seconds": fit_seconds + predict_seconds}
-        columns |= {"fit_seconds": fit_seconds, "predict_seconds": predict_seconds}
-        if self.grid or self.chooses_rules:
-            columns["chosen"] = format_setting(fitted.chosen)
-            columns["tuning_seconds"] = fitted.tuning_seconds
-        if self.inspect:
-            with recorded_warnings():
-                columns |= self.inspect(fitted, data, split)
-        return Result(
-            columns,
-            {"by_row": counts.by_row.tolist(), "by_label": counts.by_label.tolist()},
-            first_lines(fitted.warnings + later),
-            reasons_of(fitted, data, train, MOST_REASONS) if self.explains else {},
+    @classmethod
+    def of(cls, method: Method, terms: Terms, data: Dataset, encodes: bool) -> Self:
+        """Unless it `encodes`, the estimator gets the features as they are."""
+        parameters = aimed_at(method, terms)
+        grid = {}
+        if terms.search and method.grid:
+            grid = {name: list(values) for name, values in method.grid.items()}
+            n_labels = min(data.Y.shape[1], terms.most_labels or data.Y.shape[1])
+            method = method.quicker(encoding.encoded_width(data) + n_labels)
+        else:
+            terms = replace(terms, search=None)  # so that a saved fit serves a tuned run too
+        estimator = clone(method.estimator)
+        if terms.uses_published_parameters:
+            estimator = lookup.as_published(method.estimator)
+        encoder = encoding.own_input_of(estimator, data)
+        if encoder is None and encodes:
+            encoder = encoding.make_encoder(data)
+        return cls(
+            estimator=estimator.set_params(**parameters),
+            traits=method.traits,
+            scaling=method.scaling,
+            encoder=encoder,
+            grid=grid,
+            terms=terms,
         )
 
-    def fit(self, X: Matrix, Y: np.ndarray, seed: int) -> Fitted:
+    @property
+    def tunes(self) -> bool:
+        """Whether any choice is made on held-out training rows."""
+        return bool(self.grid) or self.terms.cuts_for_each_metric
+
+    def training_rows(self, data: Dataset, rows: np.ndarray) -> Rows:
+        X = encoding.raw_input_of(self.encoder, data)
+        groups = self.terms.grouping(data, rows) if self.terms.grouping else None
+        return Rows(rows_of(X, rows), data.Y[rows], groups)
+
+    def fit(self, rows: Rows, seed: int) -> Fitted:
         """Tune if there is a grid, and then fit on all the rows."""
-        prepare, model = self._preparation(), seeded(self.estimator, seed)
-        start, chosen, rules = time.process_time(), dict[str, Any](), {}
-        if self.grid or self.chooses_rules:
-            split = tuning_split(np.arange(len(Y)) if self.as_published else copy_groups(X), seed)
-            judge = partial(self._trial, Y[split[0]], Y[split[1]])
-            with recorded_warnings():  # a poor setting that loses the search is no news
-                chosen, best = tune(
-                    prepare, model, self.grid, X, Y, split, self.search, judge, seed
-                )
-            if self.chooses_rules and best.scores is not None:
-                frequencies = Y[split[0]].mean(axis=0)
-                rules = better_rules(
-                    best.labels, answers.rounded(best.scores), Y[split[1]], frequencies
-                )
-            model = seeded(model, seed, **chosen)
+        start = time.process_time()
+        chosen, rules = self._tune(rows, seed) if self.tunes else ({}, {})
         tuning_seconds = time.process_time() - start
-        if self.wrap:
-            prepare, model = FunctionTransformer(), self.wrap(make_pipeline(prepare, model))
+
+        prepare = self._preparation()
+        model = seeded(self.estimator, seed, **chosen)
+        if self.terms.matches_cardinality:
+            # Its inner folds must learn their own scaling, so the preparation goes inside.
+            whole = make_pipeline(prepare, model)
+            model = Thresholded(whole, "cardinality", copies_together=rows.groups is not None)
+            prepare = FunctionTransformer()
         with recorded_warnings() as caught:
-            model = answers.fitted_to_labels(model, prepare.fit_transform(X), Y)
-        return Fitted(prepare, model, chosen, tuning_seconds, caught, rules)
-
-    def _trial(self, Y_train: np.ndarray, Y: np.ndarray, model: Any, X: Matrix) -> Trial:
-        found, scores = score_all(Y, labels := answers.predicted_labels(model, X, Y.shape[1])), None
-        if self.chooses_rules or not set(self.metrics) <= set(found):
-            scores = answers.checked_scores(model, X, Y.shape[1])
-            found |= self._further(Y, labels, scores, Y_train)
-        merit = np.mean([-found[m] if m in LOWER_IS_BETTER else found[m] for m in self.metrics])
-        return Trial(float(merit), labels, scores)
-
-    def _further(
-        self, Y: np.ndarray, labels: np.ndarray, scores: np.ndarray | None, Y_train: np.ndarray
-    ) -> dict[str, float]:
-        """The ranking metrics, if there are scores, and the user's own measures."""
-        ranked = scores
-        if scores is not None and not self.as_published:
-            ranked = answers.constants_at_the_ends(scores, Y_train.mean(axis=0))
-        found = (
-            {}
-            if ranked is None
-            else score_ranking(Y, answers.rounded(ranked), self.skip_empty_rows)
+            X = prepare.fit_transform(rows.X)
+            model = answers.fitted_to_labels(model, X, rows.Y, rows.groups)
+        return Fitted(
+            prepare=prepare,
+            model=model,
+            chosen=chosen,
+            tuning_seconds=tuning_seconds,
+            warnings=caught,
+            rules=rules,
         )
-        for name, scorer in self.scorers.items():
-            try:
-                with recorded_warnings():
-                    value = scorer(*deepcopy((Y.astype(np.int64), labels, scores)))
-            except Exception as error:
-                raise ValueError(f"The scorer {name}(Y, predicted, scores): {error!r}") from error
-            if not isinstance(value, Real) or np.isnan(float(value)):
-                raise ValueError(f"The scorer {name} must return one number, not {value!r:.60}.")
-            found[name] = float(value)
-        return found
 
-    def _preparation(self) -> Any:
-        if isinstance(self.encoder, RawText):
+    def _tune(self, rows: Rows, seed: int) -> tuple[Parameters, dict[str, Rule]]:
+        """The setting, and any cuts, that do best on a held-out quarter of the rows."""
+        groups = np.arange(len(rows.Y)) if rows.groups is None else rows.groups
+        inner, held_out = map(rows.take, tuning_split(groups, seed))
+        # A poor setting that loses the search is no news, and neither are its warnings.
+        with recorded_warnings(), sharing(len(inner.Y)):
+            trials = _Trials(self, self._preparation(), inner, held_out, seed)
+            chosen = best_setting(self.terms.search or "sweep", trials.merit, self.grid)
+        best = trials.best
+        if not self.terms.cuts_for_each_metric or best is None or best.scores is None:
+            return chosen, {}
+        scores = answers.rounded(best.scores)
+        return chosen, better_rules(best.labels, scores, held_out.Y, best.frequencies)
+
+    def _preparation(self) -> BaseEstimator:
+        """New steps that turn raw input into what the estimator takes."""
+        if isinstance(self.encoder, AsGiven):
             return self.encoder
-        steps = [] if self.encoder is None else [clone(self.encoder)]
+        steps = []
+        if self.encoder is not None:
+            steps.append(clone(self.encoder))
         if self.scaling != "none":
             steps.append(Scaler(self.scaling))
         if not answers.takes_sparse(self.estimator):
             steps.append(FunctionTransformer(_dense_within_limit))
-        return make_pipeline(*steps) if len(steps) > 1 else (*steps, FunctionTransformer())[0]
+        if len(steps) > 1:
+            return make_pipeline(*steps)
+        return steps[0] if steps else FunctionTransformer()
+
+    def reasons(
+        self, fitted: Fitted, data: Dataset, train: np.ndarray, most: int | None = None
+    ) -> dict[str, Weights]:
+        """Each label's strongest "features" and "labels" that the rows `train` support.
+
+        It is empty for a method that cannot tell.
+        """
+        if self.traits.supported_weights is None:
+            return {}
+        rows = self.training_rows(data, train)
+        X = fitted.prepare.transform(rows.X)
+        Wx, Wy = self.traits.supported_weights(fitted.model, X, rows.Y, rows.groups)
+        features = encoding.encoded_names(fitted.prepare, data)
+        return {
+            "features": _strongest(nonzero_by_name(Wx, features, data.label_names), most),
+            "labels": _strongest(nonzero_by_name(Wy, data.label_names, data.label_names), most),
+        }
 
 
-def reasons_of(fitted: Fitted, data: Dataset, rows: Any, most: int | None = None) -> dict[str, Any]:
-    """For CFDL, each label's "features" and "labels" that these training rows support."""
-    if not isinstance(model := fitted.model, CFDL):
+def aimed_at(method: Method, terms: Terms) -> Parameters:
+    """The parameter by which a built-in method follows the one metric that the terms aim at."""
+    if not (method.traits.serves_a_metric and lookup.is_built_in(method.estimator)):
         return {}
-    Wx, Wy = supported_weights(model, fitted.prepare.transform(data.X[rows]), data.Y[rows])
-    labels, features = data.label_names, encoded_names(fitted.prepare, data)
-    kinds = nonzero_by_name(Wx, features, labels), nonzero_by_name(Wy, labels, labels)
-    return {
-        kind: {label: dict(islice(weights.items(), most)) for label, weights in of.items()}
-        for kind, of in zip(("features", "labels"), kinds, strict=True)
-    }
+    if terms.uses_published_parameters and "metric" in method.traits.published:
+        return {}
+    if len(terms.aim) == 1 and terms.aim[0] in SET_METRICS:
+        return {"metric": terms.aim[0]}
+    return {}
+
+
+class _Trials:
+    """Fits a setting on the `inner` rows, and judges it on those that are `held_out`."""
+
+    def __init__(
+        self, procedure: Procedure, prepare: BaseEstimator, inner: Rows, held_out: Rows, seed: int
+    ) -> None:
+        self._procedure = procedure
+        self._inner = inner._replace(X=prepare.fit_transform(inner.X))
+        self._held_out = held_out._replace(X=prepare.transform(held_out.X))
+        self._seed = seed
+        self._warm = None
+        traits = procedure.traits
+        if traits.warm_starts and traits.shortcuts_hold(procedure.estimator, procedure.grid):
+            self._warm = seeded(procedure.estimator, seed, warm_start=True)
+        self._best_merit = -np.inf
+        #: What the best setting so far made of the held-out rows.
+        self.best: Prediction | None = None
+
+    def merit(self, setting: Parameters) -> float:
+        if self._warm is None:
+            model = seeded(self._procedure.estimator, self._seed, **setting)
+        else:
+            model = self._warm.set_params(**setting)
+        inner = self._inner
+        model = answers.fitted_to_labels(model, inner.X, inner.Y, inner.groups)
+        predicted = self._prediction(model)
+        merit = merit_of(self._held_out.Y, predicted, self._procedure.terms) if setting else 0.0
+        if self.best is None or merit > self._best_merit:
+            self._best_merit = merit
+            self.best = predicted
+        return merit
+
+    def _prediction(self, model: BaseEstimator) -> Prediction:
+        terms = self._procedure.terms
+        X = self._held_out.X
+        n_labels = self._inner.Y.shape[1]
+        labels = answers.predicted_labels(model, X, n_labels)
+        scores = None
+        if terms.cuts_for_each_metric or not set(terms.aim) <= set(SET_METRICS):
+            scores = answers.checked_scores(model, X, n_labels)
+        return Prediction(labels, scores, frequencies=self._inner.Y.mean(axis=0))
+
+
+def _strongest(weights: Weights, most: int | None) -> Weights:
+    return {label: dict(islice(its.items(), most)) for label, its in weights.items()}
 
 
 def _dense_within_limit(X: Matrix) -> np.ndarray:
     if not isinstance(X, np.ndarray):
         limits.check_dense(X.shape[0], X.shape[1], "An estimator whose tags refuse sparse features")
     return dense(X)
-
-
-@contextmanager
-def recorded_warnings() -> Iterator[list[warnings.WarningMessage]]:
-    """Keep warnings, to be told once in a note and not with a traceback for every split."""
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        for about_code in (DeprecationWarning, FutureWarning):
-            warnings.simplefilter("ignore", about_code)
-        try:
-            yield caught
-        except SystemExit as stop:  # which would end the command, perhaps with a status of 0
-            raise ValueError(f"The method called sys.exit({stop.code!r}).") from stop
-    # scikit-learn's MLP swallows Ctrl-C, and a half-trained one must not pass for a result.
-    if any("Training interrupted by user" in str(warning.message) for warning in caught):
-        raise KeyboardInterrupt
-
-
-def first_lines(caught: list[warnings.WarningMessage]) -> list[str]:
-    return list(dict.fromkeys(str(w.message).strip().partition("\n")[0] for w in caught))

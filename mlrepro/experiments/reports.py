@@ -1,23 +1,18 @@
-"""An evaluation's reports: its answer in words, and its page."""
+"""An evaluation's answer in words: who leads, and how sure that is."""
 
-import re
-from itertools import islice
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
-from mlrepro import report
-from mlrepro.datasets import describe
-from mlrepro.experiments.inputs import BASELINE
-from mlrepro.experiments.outcome import ALPHA, HEADLINE, Evaluation
-from mlrepro.metrics import METRICS
-from mlrepro.report.text import best_cells, capitalised, format_cell, with_spread
+from mlrepro.experiments.methods import BASELINE
+from mlrepro.experiments.next_command import predict_command
+from mlrepro.experiments.outcome import Evaluation
+from mlrepro.experiments.significance import ALPHA
+from mlrepro.report.ranking import Ranking
 from mlrepro.stats import wilcoxon_holm
 from mlrepro.text import listed
 
 THE_PRIOR = "the prior, which ignores the features"
-MOST_LABELS = 1000
 
 
 class Answer(NamedTuple):
@@ -30,22 +25,17 @@ class Answer(NamedTuple):
 
 
 def answer(found: Evaluation) -> Answer:
-    metric, titles = found.about(), found.titles
+    """Among the methods that have a score on every set."""
     complete = found.table().dropna(axis=1)
     if complete.shape[1] < 2:
-        sentence = f"Fewer than two methods have a {metric.title} on every set, so none leads."
-        return Answer(None, None, [sentence], "")
-    ranking = found.ranks(methods=list(titles) if len(complete) == 1 else None)
-    leader, *others = order = list(ranking.mean_ranks.index)
-    best = next(name for name in order if name != BASELINE)
-    tied = [
-        titles[name] for name in order if ranking.mean_ranks[name] == ranking.mean_ranks[leader]
-    ]
-    figure = f"a mean rank of {ranking.mean_ranks[leader]:.2f} over {len(complete)} data sets"
-    figure = figure if len(complete) > 1 else f"{complete[leader].iloc[0]:.3f}"
-    verb = "leads" if len(tied) == 1 else "tie for first"
-    sentences, close = [f"{listed(tied)} {verb} on {metric.title}, with {figure}."], None
+        title = found.about().title
+        sentence = f"Fewer than two methods have a {title} on every set, so none leads."
+        return Answer(leader=None, within_chance=None, sentences=[sentence], command="")
 
+    ranking = found.ranks(methods=list(found.titles) if len(complete) == 1 else None)
+    leader, *others = ranking.mean_ranks.index
+    best = others[0] if leader == BASELINE else leader
+    sentences = [_who_leads(found, ranking)]
     if ranking.has_too_few_sets:
         if len(complete) > 1:
             sentences.append(
@@ -55,117 +45,73 @@ def answer(found: Evaluation) -> Answer:
         sentences += said
     else:
         close = [name for name in others if ranking.nemenyi.loc[leader, name] >= ALPHA]
-        names = listed(titles[name] for name in close) if close else "no other method"
-        sentences.append(f"Within chance of {titles[leader]}, by Nemenyi's test at 5%: {names}.")
-        sentences += [_against_the_prior(found, complete, best)] if BASELINE in complete else []
+        sentences.append(_within_chance(found, leader, close, "Nemenyi's test"))
+        if BASELINE in complete:
+            sentences.append(_against_the_prior(found, complete, best))
     if ranking.left_out:
-        sentences.append(
-            f"Left out, as a score is missing: {listed(map(titles.get, ranking.left_out))}."
-        )
-    return Answer(leader, close, sentences, _predict_command(found, best) if found.request else "")
+        left_out = listed(found.titles[name] for name in ranking.left_out)
+        sentences.append(f"Left out, as a score is missing: {left_out}.")
+    command = ""
+    if found.comparison and found.comparison.inputs:
+        command = predict_command(found.comparison, best)
+    return Answer(leader=leader, within_chance=close, sentences=sentences, command=command)
+
+
+def _who_leads(found: Evaluation, ranking: Ranking) -> str:
+    ranks = ranking.mean_ranks
+    tied = ranks.index[ranks == ranks.iloc[0]]
+    verb = "leads" if len(tied) == 1 else "tie for first"
+    if len(ranking.scores) > 1:
+        figure = f"a mean rank of {ranks.iloc[0]:.2f} over {len(ranking.scores)} data sets"
+    else:
+        figure = f"{ranking.scores[tied[0]].iloc[0]:.3f}"
+    names = listed(found.titles[name] for name in tied)
+    return f"{names} {verb} on {found.about().title}, with {figure}."
+
+
+def _within_chance(found: Evaluation, leader: str, close: list[str], test: str) -> str:
+    names = listed(found.titles[name] for name in close) if close else "no other method"
+    return f"Within chance of {found.titles[leader]}, by {test} at 5%: {names}."
 
 
 def _against_the_prior(found: Evaluation, table: pd.DataFrame, best: str) -> str:
-    title, sign = found.titles[best], -1 if found.about().lower_is_better else 1
-    smallest_p = (table.shape[1] - 1) * 2.0 ** (1 - len(table))  # a win on every set, after Holm
+    n_sets, n_methods = table.shape
+    smallest_p = (n_methods - 1) * 2.0 ** (1 - n_sets)  # a win on every set, after Holm
     if smallest_p >= ALPHA:
-        verdict = _set_by_set(found, table, best)[1][-1]
-        return f"The sets are too few for Wilcoxon's test, so each has its own. {verdict}"
-    pairs = wilcoxon_holm(sign * table, BASELINE).set_index("second").loc[best]
-    beats = pairs["p_holm"] < ALPHA and pairs["lower"] > pairs["higher"]
-    return (
-        f"By Wilcoxon's test, {title} {'beats' if beats else 'is not shown to beat'} {THE_PRIOR}."
-    )
+        _, sentences = _set_by_set(found, table, best)
+        return f"The sets are too few for Wilcoxon's test, so each has its own. {sentences[-1]}"
+    scores = -table if found.about().lower_is_better else table
+    pair = wilcoxon_holm(scores, BASELINE).set_index("second").loc[best]
+    beats = pair["p_holm"] < ALPHA and pair["lower"] > pair["higher"]
+    verb = "beats" if beats else "is not shown to beat"
+    return f"By Wilcoxon's test, {found.titles[best]} {verb} {THE_PRIOR}."
 
 
 def _set_by_set(
     found: Evaluation, table: pd.DataFrame, best: str
 ) -> tuple[list[str] | None, list[str]]:
     """The methods that no set tells from its leader, and each set's verdict in words."""
-    titles, ascending = found.titles, found.about().lower_is_better
-    sentences, beaten_on, always_close = [], [], list(table)
-    for name, scores in table.iterrows():
-        leader, *others = scores.sort_values(ascending=ascending, kind="stable").index
-        if not (tested := found.p_values(name, found.metric, leader, others)):
-            title = found.about().title
-            return None, [f"One split cannot tell which gaps in {title} are within chance."]
-        close = [method for method, p in zip(others, tested[0], strict=True) if p >= ALPHA]
-        names = listed(titles[method] for method in close) if close else "no other method"
-        if len(table) > 1:
-            sentences.append(f"On {name}, {titles[leader]} leads with {scores[leader]:.3f}.")
-        sentences.append(f"Within chance of {titles[leader]}, by {tested[1]} at 5%: {names}.")
-        beaten_on += [name] * (BASELINE not in (leader, *close))
-        always_close = [m for m in always_close if m in close or (m == leader and len(table) > 1)]
+    about = found.about()
+    has_several = len(table) > 1
+    sentences = []
+    beaten_on = []
+    always_close = set(table)
+    for dataset, scores in table.iterrows():
+        leader, *others = scores.sort_values(ascending=about.lower_is_better, kind="stable").index
+        tested = found.p_values(dataset, found.metric, leader, others)
+        if tested is None:
+            return None, [f"One split cannot tell which gaps in {about.title} are within chance."]
+        close = [name for name, p in zip(others, tested.p_values, strict=True) if p >= ALPHA]
+        if has_several:
+            title = found.titles[leader]
+            sentences.append(f"On {dataset}, {title} leads with {scores[leader]:.3f}.")
+        sentences.append(_within_chance(found, leader, close, tested.test))
+        if BASELINE not in (leader, *close):
+            beaten_on.append(dataset)
+        always_close &= {leader, *close}
     if BASELINE in table and not beaten_on:
         sentences.append(f"So no method is shown to beat {THE_PRIOR}.")
-    elif BASELINE in table and len(table) > 1:
+    elif BASELINE in table and has_several:
         sentences.append(f"On {listed(beaten_on)}, the leader beats {THE_PRIOR}.")
-    return [method for method in always_close if method != best or len(table) == 1], sentences
-
-
-def _predict_command(found: Evaluation, name: str) -> str:
-    """A shell command if the method and the data can be named in one, and else a Python call."""
-    inputs, by_name, tune, metric, seed, *_ = found.request
-    metric = metric if metric in METRICS else None  # `predict` takes no scorers
-    named, read = by_name[name], [given for given in inputs.values() if not given.is_benchmark]
-    given = next(iter(read or inputs.values()))  # files share their options
-    source, options = given.source if len(inputs) == 1 else "TRAIN", dict(given.options)
-    if tune and named.method.grid:
-        options |= {"tune": tune} | ({"metric": metric} if metric else {})
-    options |= named.serving(metric)
-    if seed:
-        options["seed"] = seed
-    words = ["mlrepro", "predict", Path(source).as_posix(), "NEW", "--method", named.flag or ""]
-    for key, value in options.items():
-        values = value if isinstance(value, list | tuple) else [value]
-        words += ["--" + key.replace("_", "-"), *map(str, values)]
-    # Double quotes mean the same to sh, cmd.exe and PowerShell, except around these characters.
-    if source and named.flag and not re.search(r'["$`%!\\\n]', "".join(words)):
-        return " ".join(w if re.fullmatch(r"[\w./:-]+", w) else f'"{w}"' for w in words)
-    first = repr(source) if source not in ("", "TRAIN") else "TRAIN"
-    method = repr(named.flag) if named.flag else "your_method"
-    rest = "".join(f", {key}={value!r}" for key, value in options.items())
-    return f"mlrepro.predict({first}, NEW, method={method}{rest})"
-
-
-def render_report(found: Evaluation) -> str:
-    keys = [found.metric, *HEADLINE, *found.scorers]
-    metrics = {key: found.about(key) for key in keys}
-    best = {key: best_cells(found.table(key), not m.lower_is_better) for key, m in metrics.items()}
-    said, several = answer(found), len(found.splits) > 1
-    is_ranked = several and said.leader is not None
-    places = found.table().rank(axis=1, ascending=found.about().lower_is_better).mean()
-    order = sorted(places.sort_values(kind="stable").index, key=lambda name: name != said.leader)
-    return report.render(
-        "report.html",
-        found=found,
-        titles={name: found.titles[name] for name in order},  # a phone shows the first alone
-        answer=said,
-        metrics=metrics,
-        capitalised=capitalised,
-        format_cell=format_cell,
-        best=best,
-        times={"to fit": found.table("fit_seconds"), "to predict": found.table("predict_seconds")},
-        cells={key: with_spread(found.table(key), found.table(key, "std")) for key in metrics},
-        ranking=found.ranks().renamed(found.titles) if is_ranked else None,
-        rank_plot=report.data_address(found.plot_ranks()) if is_ranked else None,
-        sets={name: _section(found, name) for name in found.splits},
-    )
-
-
-def _section(found: Evaluation, name: str) -> dict[str, Any]:
-    given = found.request.inputs[name]
-    data = found.data if name == found.data.name else given.data
-    labels = found.per_label[found.per_label["dataset"] == name]
-    by_label = labels.sort_values("rows", ascending=False, kind="stable").groupby(
-        "label", sort=False
-    )
-    return {
-        "read": given.read,
-        "statistics": describe(data),
-        "label_plot": report.data_address(report.plot_labels(data)),
-        "method_plot": report.data_address(found.plot_scores(name)),
-        "methods": labels["method"].unique(),
-        "labels": list(islice(by_label, MOST_LABELS)),
-        "reasons": {job.method: of for job, of in found.reasons.items() if job.dataset == name},
-    }
+    always_close.discard(best if has_several else leader)
+    return [name for name in table if name in always_close], sentences

@@ -1,20 +1,36 @@
 """The training and test rows. They depend on no method, so every method sees the same ones."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 from iterstrat.ml_stratifiers import MultilabelStratifiedKFold
-from sklearn.model_selection import GroupKFold, GroupShuffleSplit, KFold, ShuffleSplit
+from sklearn.model_selection import (
+    BaseCrossValidator,
+    GroupKFold,
+    GroupShuffleSplit,
+    KFold,
+    ShuffleSplit,
+)
+from sklearn.utils.metadata_routing import get_routing_for_object
 
-from mlrepro.copies import copy_groups, duplicate_groups
+from mlrepro.copies import duplicate_groups, joined
 from mlrepro.datasets import Dataset
+from mlrepro.experiments.terms import SEED
+from mlrepro.runner.jobs import Split
+from mlrepro.text import counted, option
 
-Split = tuple[np.ndarray, np.ndarray]
+#: Gives every split of a set.
+Splitter: TypeAlias = Callable[[Dataset], list[Split]]
+#: A protocol says how rows are split: by name, by a scikit-learn splitter, or row by row.
+Protocol: TypeAlias = str | BaseCrossValidator | Iterable[tuple[Iterable[int], Iterable[int]]]
 
-SEED = 0
 N_FOLDS = 5
 N_HOLDOUTS = 10
+TEST_SHARE = 0.2
+TUNING_SHARE = 0.25
+#: The protocols that have a name, each in words.
 PROTOCOLS = {
     "kfold": "{count}-fold cross-validation, shuffled, seed {seed}",
     "stratified": "{count}-fold cross-validation with iterative stratification, seed {seed}",
@@ -35,88 +51,154 @@ def grouped_folds(groups: np.ndarray, n_folds: int = N_FOLDS, seed: int = SEED) 
 
 
 def holdouts(
-    n_rows: int, repeats: int = N_HOLDOUTS, test_share: float = 0.2, seed: int = SEED
+    n_rows: int, repeats: int = N_HOLDOUTS, test_share: float = TEST_SHARE, seed: int = SEED
 ) -> list[Split]:
     """Repeated random splits, each in row order."""
     splitter = ShuffleSplit(repeats, test_size=test_share, random_state=seed)
     return [(np.sort(train), np.sort(test)) for train, test in splitter.split(np.arange(n_rows))]
 
 
-def grouped_holdouts(groups: np.ndarray) -> list[Split]:
-    """Repeated random splits that test on a fifth of the groups."""
-    splitter = GroupShuffleSplit(N_HOLDOUTS, test_size=0.2, random_state=SEED)
+def grouped_holdouts(
+    groups: np.ndarray, repeats: int = N_HOLDOUTS, test_share: float = TEST_SHARE, seed: int = SEED
+) -> list[Split]:
+    """Repeated random splits that test on a share of the groups.
+
+    If each row is a group of its own, numbered in order, they are those of `holdouts`.
+    """
+    splitter = GroupShuffleSplit(repeats, test_size=test_share, random_state=seed)
     return list(splitter.split(groups, groups=groups))
 
 
 def tuning_split(groups: np.ndarray, seed: int) -> Split:
-    """A held-out quarter of the rows, which parts no group."""
-    ((_, held_out),) = holdouts(groups.max() + 1, repeats=1, test_share=0.25, seed=seed)
-    return np.flatnonzero(~np.isin(groups, held_out)), np.flatnonzero(np.isin(groups, held_out))
+    """A held-out quarter of the groups."""
+    if groups.max() == 0:
+        raise ValueError("All the training rows are related, so none can be held out.")
+    return grouped_holdouts(groups, repeats=1, test_share=TUNING_SHARE, seed=seed)[0]
 
 
-def stratified_folds(Y: np.ndarray, n_folds: int = N_FOLDS, seed: int = SEED) -> list[Split]:
-    """Deal each label's rows evenly over the folds, rarest label first (Sechidis et al. 2011)."""
+def stratified_folds(
+    Y: np.ndarray, n_folds: int = N_FOLDS, seed: int = SEED, groups: np.ndarray | None = None
+) -> list[Split]:
+    """Deal each label's rows evenly over the folds, rarest label first (Sechidis et al. 2011).
+
+    A group is dealt whole, as if it were one row with all the labels of its rows.
+    """
+    if groups is None:
+        groups = np.arange(len(Y))
+    of_groups = np.zeros((groups.max() + 1, Y.shape[1]), dtype=np.int64)
+    np.maximum.at(of_groups, groups, Y)
     if Y.shape[1] == 1:  # the library wants two columns
-        Y = np.hstack([Y, 1 - Y])
-    splits = list(MultilabelStratifiedKFold(n_folds, shuffle=True, random_state=seed).split(Y, Y))
-    if not all(len(test) for _, test in splits):
-        raise ValueError(f"The rows are too few to stratify into {n_folds} folds; lower --splits.")
+        of_groups = np.hstack([of_groups, 1 - of_groups])
+    dealer = MultilabelStratifiedKFold(n_folds, shuffle=True, random_state=seed)
+    splits = []
+    for _, tested in dealer.split(of_groups, of_groups):
+        if not len(tested):
+            raise ValueError(
+                f"The rows are too few to stratify into {n_folds} folds; give {option('splits')} "
+                "a lower number."
+            )
+        is_test = np.isin(groups, tested)
+        splits.append((np.flatnonzero(~is_test), np.flatnonzero(is_test)))
     return splits
 
 
 def standard_split(data: Dataset) -> Split:
     """The training and test halves that come with a set."""
     if data.test_rows is None:
-        raise ValueError(f"{data.name!r} has no standard split; choose another --protocol.")
+        raise ValueError(f"{data.name!r} has no standard split; choose another protocol.")
     return np.setdiff1d(np.arange(len(data.Y)), data.test_rows), data.test_rows
 
 
-def make_splits(
-    data: Dataset, protocol: Any, count: int | None, test_share: float, seed: int
-) -> tuple[list[Split], str]:
-    """The splits of a protocol, a splitter or a list of pairs; and what they are in words."""
-    rows, is_own = len(data.Y), not isinstance(protocol, str | None)
-    if count is not None and (is_own or protocol == "standard"):
-        raise ValueError("This protocol fixes the number of splits, so leave out --splits.")
-    if is_own:
-        return _own_splits(data, protocol)
-    if protocol not in (None, *PROTOCOLS):
-        raise ValueError(f"There is no protocol {protocol!r}; choose from {', '.join(PROTOCOLS)}.")
-    if protocol == "standard":
-        splits = [standard_split(data)]
-    elif protocol == "holdout":
-        count = N_HOLDOUTS if count is None else count
-        if count < 1 or not 0 < test_share * rows <= rows - 1:
-            raise ValueError("A hold-out needs --splits of 1 or more, and rows on both sides.")
-        splits = holdouts(rows, count, test_share, seed)
-    else:
-        count = N_FOLDS if count is None else count
-        grouping = {None: copy_groups, "grouped": duplicate_groups}.get(protocol)
-        groups = grouping(data.X) if grouping else np.arange(rows)
-        if not 2 <= count <= (most := groups.max() + 1):
+@dataclass(frozen=True, kw_only=True)
+class NamedSplitter:
+    """The `Splitter` of one of `PROTOCOLS`. If it `follows_groups`, it parts no `data.groups`."""
+
+    protocol: str
+    count: int = N_FOLDS
+    test_share: float = TEST_SHARE
+    seed: int = SEED
+    follows_groups: bool = False
+
+    def __call__(self, data: Dataset) -> list[Split]:
+        if self.protocol == "standard":
+            return [standard_split(data)]
+        groups = np.arange(len(data.Y))
+        if self.follows_groups and data.groups is not None:
+            groups = data.groups
+        if self.protocol == "grouped":
+            groups = joined(duplicate_groups(data.X), groups)
+        if self.protocol == "holdout":
+            return self._holdouts(groups)
+        return self._folds(groups, data.Y)
+
+    def _holdouts(self, groups: np.ndarray) -> list[Split]:
+        n_groups = groups.max() + 1
+        if self.count < 1 or not 0 < self.test_share * n_groups <= n_groups - 1:
             raise ValueError(
-                f"Cannot cut {most} different rows into {count} folds; change --splits."
+                f"A hold-out needs {option('splits')} of 1 or more, and rows on both sides."
             )
-        if protocol == "stratified":
-            splits = stratified_folds(data.Y, count, seed)
-        elif protocol == "grouped" or most < rows:
-            splits = grouped_folds(groups, count, seed)
+        return grouped_holdouts(groups, self.count, self.test_share, self.seed)
+
+    def _folds(self, groups: np.ndarray, Y: np.ndarray) -> list[Split]:
+        n_groups = int(groups.max()) + 1
+        if not 2 <= self.count <= n_groups:
+            unit = "different row" if n_groups == len(Y) else "unrelated row"
+            raise ValueError(
+                f"Cannot cut {counted(n_groups, unit)} into {counted(self.count, 'fold')}; give "
+                f"{option('splits')} another number."
+            )
+        if self.protocol == "stratified":
+            return stratified_folds(Y, self.count, self.seed, groups)
+        if self.protocol == "grouped" or n_groups < len(Y):
+            return grouped_folds(groups, self.count, self.seed)
+        return folds(len(Y), self.count, self.seed)
+
+    def __str__(self) -> str:
+        words = PROTOCOLS[self.protocol]
+        return words.format(count=self.count, share=self.test_share, seed=self.seed)
+
+
+class OwnSplitter:
+    """The `Splitter` of a scikit-learn splitter, or of a list of (training rows, test rows)."""
+
+    def __init__(self, given: Protocol) -> None:
+        self._splitter: BaseCrossValidator | None = None
+        self._pairs = []
+        if hasattr(given, "split"):
+            self._splitter = given
+        elif isinstance(given, Iterable):
+            self._pairs = list(given)  # a generator must last for every set
         else:
-            splits = folds(rows, count, seed)
-    return splits, PROTOCOLS[protocol or "kfold"].format(count=count, share=test_share, seed=seed)
+            raise ValueError(
+                f"A protocol is a name, a splitter or a list of splits; not {given!r}."
+            )
 
+    @property
+    def follows_groups(self) -> bool:
+        """Whether it is a splitter that asks for groups, as `GroupKFold` does."""
+        return bool(get_routing_for_object(self._splitter).consumes("split", ["groups"]))
 
-def _own_splits(data: Dataset, given: Any) -> tuple[list[Split], str]:
-    is_splitter, every_row = hasattr(given, "split"), np.arange(len(data.Y))
-    if not (is_splitter or isinstance(given, Iterable)):
-        raise ValueError(f"A protocol is a name, a splitter or a list of splits; not {given!r}.")
-    try:
-        pairs = given.split(data.X, data.Y) if is_splitter else given
-        splits = [(every_row[list(train)], every_row[list(test)]) for train, test in pairs]
-    except (IndexError, TypeError, ValueError) as error:
-        raise ValueError(f"The protocol cannot split {data.name!r}: {error}") from error
-    if not splits or not all(len(train) and len(test) for train, test in splits):
-        raise ValueError("The protocol must give splits with rows on both sides.")
-    if any(np.isin(test, train).any() for train, test in splits):
-        raise ValueError("The protocol puts a row into both the training and the test rows.")
-    return splits, " ".join(repr(given).split()) if is_splitter else "the given splits"
+    def __call__(self, data: Dataset) -> list[Split]:
+        every_row = np.arange(len(data.Y))
+        try:
+            pairs = self._pairs_of(data)
+            splits = [(every_row[list(train)], every_row[list(test)]) for train, test in pairs]
+        except (IndexError, TypeError, ValueError) as error:
+            raise ValueError(f"The protocol cannot split {data.name!r}: {error}") from error
+        if not splits or not all(len(train) and len(test) for train, test in splits):
+            raise ValueError("The protocol must give splits with rows on both sides.")
+        if any(np.isin(test, train).any() for train, test in splits):
+            raise ValueError("The protocol puts a row into both the training and the test rows.")
+        return splits
+
+    def _pairs_of(self, data: Dataset) -> Iterable:
+        if self._splitter is None:
+            return self._pairs
+        if self.follows_groups:
+            return self._splitter.split(data.X, data.Y, groups=data.groups)
+        return self._splitter.split(data.X, data.Y)
+
+    def __str__(self) -> str:
+        if self._splitter is None:
+            return "the given splits"
+        return " ".join(repr(self._splitter).split())

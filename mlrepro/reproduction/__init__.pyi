@@ -1,4 +1,4 @@
-from . import tables as tables, verdicts as verdicts
+from . import tables as tables
 from .published import (
     BLOG_COLUMNS as BLOG_COLUMNS,
     VARIANT_OF as VARIANT_OF,
@@ -6,20 +6,23 @@ from .published import (
     published_by as published_by,
     published_mlbtc as published_mlbtc,
 )
+from .recompute import verified_rows as verified_rows
 from .store import load_counts as load_counts, load_results as load_results
-from .studies import (
+from .studies.cfdl.studies import CFDL_METHODS as CFDL_METHODS
+from .studies.mlbtc.studies import (
     ABLATIONS as ABLATIONS,
-    CFDL_METHODS as CFDL_METHODS,
     FLAT as FLAT,
-    LEFT_OUT as LEFT_OUT,
-    MATCHED as MATCHED,
     MISREAD as MISREAD,
     PARAMETER_SETS as PARAMETER_SETS,
-    SMALL_STANDARD_SETS as SMALL_STANDARD_SETS,
-    STANDARD_SETS as STANDARD_SETS,
     STOPPING as STOPPING,
     UNSAID_SETTINGS as UNSAID_SETTINGS,
 )
+from .studies.wide.studies import (
+    LEFT_OUT as LEFT_OUT,
+    SMALL_STANDARD_SETS as SMALL_STANDARD_SETS,
+    STANDARD_SETS as STANDARD_SETS,
+)
+from .study import MATCHED_CUT as MATCHED_CUT
 from .tables import (
     TITLES as TITLES,
     dataset_statistics as dataset_statistics,

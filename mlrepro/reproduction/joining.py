@@ -1,28 +1,33 @@
-"""Setting a new method beside a study's stored rows."""
+"""`compare_with_study`: setting a new method beside a study's stored rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from mlrepro.datasets import DatasetUnavailable, catalogue
-from mlrepro.experiments import inputs
-from mlrepro.experiments.evaluation import carry_out
-from mlrepro.experiments.inputs import BASELINE
-from mlrepro.experiments.jobs import Job, format_setting
-from mlrepro.experiments.methods import METHODS, Method
-from mlrepro.experiments.outcome import Evaluation, Request
-from mlrepro.experiments.runner import Run
-from mlrepro.experiments.splits import SEED
-from mlrepro.models import Blend
+from mlrepro.experiments import checks
+from mlrepro.experiments.arms import Arm, Plan, plan
+from mlrepro.experiments.comparing import compare
+from mlrepro.experiments.comparison import Comparison
+from mlrepro.experiments.methods import BASELINE, METHODS, Method
+from mlrepro.experiments.named_methods import GivenMethods, NamedMethod, named_method, named_methods
+from mlrepro.experiments.outcome import Evaluation
+from mlrepro.metrics import check_metric
 from mlrepro.reproduction import store
-from mlrepro.reproduction.studies import COMPARISONS, STUDIES
-from mlrepro.wording import with_plain_errors
+from mlrepro.reproduction.run_study import load_benchmarks
+from mlrepro.reproduction.studies import STUDIES
+from mlrepro.runner.jobs import Job
+from mlrepro.runner.options import RunOptions
+from mlrepro.runner.running import Run
 
 
-@with_plain_errors
+def joinable_studies() -> list[str]:
+    return [name for name, study in STUDIES.items() if study.arm_for]
+
+
 def compare_with_study(
     study: str,
-    methods: Any = (),
+    methods: GivenMethods = (),
     *,
     datasets: str | Sequence[str] = (),
     metric: str | None = None,
@@ -31,7 +36,9 @@ def compare_with_study(
     out: str | Path | None = None,
     overwrite: bool = False,
     resume: bool = False,
+    on_error: str = "continue",
     verbose: bool = True,
+    **unknown: Any,
 ) -> Evaluation:
     """Compute only your `methods`, on a study's splits and terms, and add its stored rows.
 
@@ -48,47 +55,76 @@ def compare_with_study(
 
     The other parameters are those of `evaluate`.
     """
-    if study not in COMPARISONS:
-        raise ValueError(f"A method can join one of {', '.join(COMPARISONS)}; not {study!r}.")
-    terms = COMPARISONS[study]
+    checks.check_further_keywords(compare_with_study, unknown)
+    options = RunOptions(
+        n_jobs=n_jobs,
+        scheduler=scheduler,
+        out=out,
+        overwrite=overwrite,
+        resume=resume,
+        on_error=on_error,
+        verbose=verbose,
+    )
+    if metric is not None:
+        check_metric(metric)
+    arm_for = STUDIES[study].arm_for if study in STUDIES else None
+    if arm_for is None:
+        known = ", ".join(joinable_studies())
+        raise ValueError(f"A method can join one of {known}; not {study!r}.")
+    like_the_rivals = arm_for(BASELINE, METHODS[BASELINE])
+
     chosen = STUDIES[study].select([datasets] if isinstance(datasets, str) else datasets)
+    stored_jobs = _rivals_jobs(chosen.plan, arm_for)
+    rivals = {job.method: named_method(job.method) for job in stored_jobs}
+    new = _newcomers(methods, rivals)
+    checks.check_tuning(new.values(), like_the_rivals.terms)
 
-    def setting_of(method: Method) -> str:
-        has_its_cut = "threshold" in terms.setting and isinstance(method.estimator, Blend)
-        return "" if has_its_cut else format_setting(terms.setting)
+    needs_data = bool(new or out)
+    inputs, missing = load_benchmarks(job.dataset for job in stored_jobs if needs_data)
+    stored_jobs = [job for job in stored_jobs if job.dataset not in missing]
+    if not stored_jobs:
+        raise DatasetUnavailable(next(iter(missing.values()), "Name a true benchmark."))
 
-    jobs = [j for j in chosen.jobs if j.setting == setting_of(METHODS[j.method])]
-    rivals = {job.method: inputs.named_method(job.method) for job in jobs}
-    new = {
-        n: m
-        for n, m in inputs.named_methods(methods).items()
-        if n != BASELINE and m != rivals.get(n)
-    }
-    for name in new.keys() & rivals.keys():
-        raise ValueError(f"The study has a method called {name!r}; give yours another name.")
-    inputs.check_tuning(new.values(), terms.tune, terms.aim)
-    inputs.check_tuning((), None, metric)
+    n_splits = {job.dataset: job.split + 1 for job in stored_jobs}
+    arms = [arm_for(name, named.method) for name, named in new.items()]
+    jobs: Plan = {}
+    splits: dict[str, list] = {dataset: [] for dataset in n_splits}
+    for dataset, given in inputs.items():
+        jobs |= plan([dataset], arms, n_splits[dataset])
+        splits[dataset] = like_the_rivals.splitter(given.data)[: n_splits[dataset]]
 
-    names = list(dict.fromkeys(job.dataset for job in jobs if job.dataset in catalogue().index))
-    found, before = {}, Run()
-    for name in names if new or out else ():
-        try:
-            found[name] = inputs.benchmark_input(name)
-        except DatasetUnavailable as error:
-            before.missing_sets[name] = str(error)
-    if not (names := [name for name in names if name not in before.missing_sets]):
-        raise DatasetUnavailable(next(iter(before.missing_sets.values()), "Name a true benchmark."))
+    stored = store.load_whole(study)
+    comparison = Comparison(
+        jobs=jobs,
+        known=Run(results={job: stored[job] for job in stored_jobs}),
+        inputs=inputs,
+        splits=splits,
+        protocol=f"the splits and terms of the study {study}",
+        methods=new | rivals,
+        terms=like_the_rivals.terms,
+        metric=metric,
+        notes=["The times of the stored rows are from another machine."] if new else [],
+        left_out=list(missing.values()),
+    )
+    return compare(comparison, options)
 
-    stored, data = store.load_whole(study), {name: given.data for name, given in found.items()}
-    before.results = {job: stored[job] for job in jobs if job.dataset in names}
-    places = list(dict.fromkeys((job.dataset, job.split) for job in before.results))
-    own = {name: named.method for name, named in new.items()}
-    fits = [Job(name, m, split, setting_of(own[m])) for name, split in places for m in own]
-    splits: dict[str, list] = {name: [] for name in names}
-    for name, split in places if data else ():
-        splits[name].append(chosen.protocol.split(Job(name, "", split), data[name]))
-    notes = ["The times of the stored rows are from another machine."] * bool(new)
-    first, protocol = next(iter(data.values()), None), f"the splits and terms of the study {study}"
-    request = Request(found, new | rivals, terms.tune, metric, SEED, [], first, splits, protocol)
-    where = (n_jobs, scheduler, out, overwrite, resume, verbose)
-    return carry_out(request, chosen.protocol.tasks(fits, data, own), before, notes, where)
+
+def _rivals_jobs(jobs: Plan, arm_for: Callable[[str, Method], Arm]) -> list[Job]:
+    """The stored rows on true benchmarks that were made just as a newcomer's will be."""
+    benchmarks = set(catalogue().index)
+    names = {job.method for job in jobs}
+    setting_of = {name: arm_for(name, METHODS[name]).setting for name in names}
+    return [
+        job for job in jobs if job.dataset in benchmarks and job.setting == setting_of[job.method]
+    ]
+
+
+def _newcomers(methods: GivenMethods, rivals: dict[str, NamedMethod]) -> dict[str, NamedMethod]:
+    """The user's methods, without those that merely name a rival."""
+    new = {}
+    for name, named in named_methods(methods).items():
+        if name not in rivals:
+            new[name] = named
+        elif named.method.estimator is not rivals[name].method.estimator or named.word is None:
+            raise ValueError(f"The study has a method called {name!r}; give yours another name.")
+    return new

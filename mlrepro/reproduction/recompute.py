@@ -1,99 +1,151 @@
-"""Which of a notebook's rows are computed while it runs, and which are read from the store."""
+"""A notebook's rows for one set: some computed and verified, and the rest read from the store."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import pandas as pd
 
-from mlrepro.experiments.jobs import KEY, Result
+from mlrepro.datasets import is_local
+from mlrepro.experiments.evaluation import evaluate
+from mlrepro.experiments.methods import Method
+from mlrepro.experiments.named_methods import named_method
+from mlrepro.experiments.terms import SEED
 from mlrepro.metrics import METRICS
+from mlrepro.report.settings import require
 from mlrepro.report.text import NOT_COMPUTED, OWN_SETTING
 from mlrepro.reproduction.store import jobs_of
-from mlrepro.reproduction.tables import TITLES
+from mlrepro.reproduction.tables import TITLES, rows_of
 from mlrepro.reproduction.verify import Verification, compare
-from mlrepro.text import listed
+from mlrepro.runner.jobs import KEY, Result, Split
+from mlrepro.text import counted, listed
 
-COMPUTED, READ = "computed", "read"
-#: In the processor seconds that are stored, so that every machine makes the same choice.
-SECONDS_FOR_ALL, SECONDS_FOR_FIRST = 60, 40
+COMPUTED = "computed"
+READ = "read"
+#: What counts as quick, in the processor seconds that are stored, so that every machine agrees.
+SECONDS_FOR_ALL_SPLITS = 60
+SECONDS_FOR_FIRST_SPLITS = 40
+
+
+class VerifiedRows(NamedTuple):
+    """The `rows`, each with its `origin` and `outcome`; and, as Markdown, what became of them."""
+
+    rows: pd.DataFrame
+    origins: str
+    verdict: str
+    problems: list[str]
+
+
+def verified_rows(
+    study: str,
+    dataset: str,
+    methods: Mapping[str, Method],
+    splits: Sequence[Split],
+    *,
+    changes: Mapping[str, str],
+    recompute: bool | None = None,
+    tune: str | None = None,
+    seed: int = SEED,
+    unit: str = "split",
+) -> VerifiedRows:
+    """Evaluate `methods` as published, and compare their rows with those that `study` stored.
+
+    `changes` has each method's changes from its published setting, as text. A method with any is
+    computed whole, and is compared with nothing. For the others, `recompute` computes every split
+    if it is True, none if it is False, and what is quick if it is None. The rest are read.
+    `unit` is what the sentences call a split.
+    """
+    stored = rows_of(study, dataset)
+    if not is_local(dataset):
+        recompute = False
+    computed = []
+    for name, count in splits_to_compute(stored, changes, len(splits), recompute).items():
+        found = evaluate(
+            dataset,
+            methods={name: methods[name]},
+            protocol=splits[:count],
+            tune=tune,
+            seed=seed,
+            as_published=True,
+            verbose=False,
+        )
+        require(found.failures.empty, " ".join(found.notes))
+        computed.append(found.results)
+
+    rows = _with_stored(computed, stored, changes, len(splits))
+    checked = _check(rows[rows["origin"] == COMPUTED], stored, methods)
+    outcomes = pd.Series([checked.outcomes.get(job, OWN_SETTING) for job in jobs_of(rows)])
+    rows["outcome"] = outcomes.mask(rows["origin"] == READ, NOT_COMPUTED)
+    return VerifiedRows(rows, _origins(rows, changes, unit), _verdict(checked), checked.problems)
 
 
 def splits_to_compute(
-    stored: pd.DataFrame, own: Mapping[str, str], n_splits: int, recompute: bool | None
+    stored: pd.DataFrame, changes: Mapping[str, str], n_splits: int, recompute: bool | None
 ) -> dict[str, int]:
-    """How many splits of each method to compute; methods with none are left out.
-
-    `own` has each method's changes from the published setting. A method with any is computed whole.
-    The rest are too if that is quick. Otherwise, the quickest have their first split computed.
-    """
-    rows = _readable(stored, own, n_splits)
-    seconds = rows.filter(like="seconds").sum(axis=1)
-    first = seconds[rows["split"] == 0].groupby(rows["method"]).sum().sort_values()
-    counts = dict.fromkeys(own, n_splits)
-    if stored.empty:
+    """How many splits of each method to compute; methods with none are left out."""
+    counts = dict.fromkeys(changes, n_splits)
+    if stored.empty or recompute:
         return counts
     if recompute is False:
-        counts |= {method: 0 for method, setting in own.items() if not setting}
-    elif recompute is None and seconds.sum() > SECONDS_FOR_ALL:
-        counts |= (first.cumsum() <= SECONDS_FOR_FIRST).astype(int).to_dict()
+        return {method: n_splits for method, setting in changes.items() if setting}
+    rows = _readable(stored, changes, n_splits)
+    seconds = rows.filter(like="seconds").sum(axis=1)
+    if seconds.sum() > SECONDS_FOR_ALL_SPLITS:  # then only the first split of the quickest
+        of_first_split = seconds[rows["split"] == 0].groupby(rows["method"]).sum()
+        for method, so_far in of_first_split.sort_values().cumsum().items():
+            counts[method] = 1 if so_far <= SECONDS_FOR_FIRST_SPLITS else 0
     return {method: count for method, count in counts.items() if count}
 
 
-def _readable(stored: pd.DataFrame, own: Mapping[str, str], n_splits: int) -> pd.DataFrame:
+def _readable(stored: pd.DataFrame, changes: Mapping[str, str], n_splits: int) -> pd.DataFrame:
     """The stored rows that can stand in for computing: those of the unchanged methods."""
-    return stored[(stored["method"].map(own) == "") & (stored["split"] < n_splits)]
+    is_unchanged = stored["method"].map(changes) == ""
+    return stored[is_unchanged & (stored["split"] < n_splits)]
 
 
-def with_stored(
-    computed: Sequence[pd.DataFrame], stored: pd.DataFrame, own: Mapping[str, str], n_splits: int
+def _with_stored(
+    computed: list[pd.DataFrame], stored: pd.DataFrame, changes: Mapping[str, str], n_splits: int
 ) -> pd.DataFrame:
-    """The computed rows of the methods in `own`, and stored ones for the splits that they lack."""
-    read = _readable(stored, own, n_splits)
-    parts = [rows.assign(origin=COMPUTED) for rows in computed] + [read.assign(origin=READ)]
+    """Each method's computed rows, and stored ones for the splits that they lack."""
+    parts = [rows.assign(origin=COMPUTED) for rows in computed]
+    parts.append(_readable(stored, changes, n_splits).assign(origin=READ))
     rows = pd.concat([part for part in parts if len(part)]).drop_duplicates(["method", "split"])
-    rows = pd.concat([rows[rows["method"] == method].sort_values("split") for method in own])
-    changes = rows["method"].map(own)
-    rows["setting"] = changes.where(changes != "", rows["setting"])
-    columns = ["dataset", "method", "split", "setting", "origin", *METRICS, "test_rows"]
+    rows = pd.concat([rows[rows["method"] == method].sort_values("split") for method in changes])
+    own_setting = rows["method"].map(changes)
+    rows["setting"] = own_setting.where(own_setting != "", rows["setting"])
     if "chosen" in stored:  # an untuned method has none
         rows["chosen"] = rows["chosen"].fillna("") if "chosen" in rows else ""
-    return rows.filter([*columns, "chosen"]).reset_index(drop=True)
+    return rows.filter([*KEY, "origin", *METRICS, "test_rows", "chosen"]).reset_index(drop=True)
 
 
-def origins(rows: pd.DataFrame, own: Mapping[str, str], unit: str) -> str:
-    """Where each method's rows came from, as a Markdown list. `unit` is "folds" or "splits"."""
+def _check(rows: pd.DataFrame, stored: pd.DataFrame, methods: Mapping[str, Method]) -> Verification:
+    known = dict(zip(jobs_of(stored), stored.drop(columns=KEY).to_dict("records"), strict=True))
+    cells = rows.filter([*METRICS, "chosen", "test_rows"]).fillna({"chosen": ""})
+    results = {}
+    for job, new in zip(jobs_of(rows), cells.to_dict("records"), strict=True):
+        if job in known:
+            # These rows lack a study's further columns, so those stay as they are stored.
+            results[job] = Result(known[job] | new)
+    made_by = {job: named_method(methods[job.method]).method for job in results}
+    return compare(results, stored, made_by)
+
+
+def _origins(rows: pd.DataFrame, changes: Mapping[str, str], unit: str) -> str:
+    """Where each method's rows came from, as a list."""
     lines = []
     for method, origin in rows.groupby("method", sort=False)["origin"]:
-        now, count = (origin == COMPUTED).sum(), len(origin)
-        said = [f"**{now} of {count} {unit} computed now**"] if now else []
-        said += [f"{count - now} read from the stored results"] if now < count else []
-        yours = f", with your own setting (`{own[method]}`)" if own[method] else ""
+        now = (origin == COMPUTED).sum()
+        said = []
+        if now:
+            said.append(f"**{now} of {counted(len(origin), unit)} computed now**")
+        if now < len(origin):
+            said.append(f"{len(origin) - now} read from the stored results")
+        yours = f", with your own setting (`{changes[method]}`)" if changes[method] else ""
         lines.append(f"- {TITLES[method]}: {listed(said)}{yours}.")
     return "\n".join(lines)
 
 
-def check(rows: pd.DataFrame, stored: pd.DataFrame) -> tuple[pd.DataFrame, Verification]:
-    """`rows` with an `outcome` each, from comparing the computed ones with the stored."""
-    is_read = rows["origin"] == READ if "origin" in rows else [False] * len(rows)
-    columns = rows.filter([*METRICS, "chosen", "test_rows"]).fillna({"chosen": ""})
-    new = zip(jobs_of(rows), columns.to_dict("records"), is_read, strict=True)
-    known = dict(zip(jobs_of(stored), stored.to_dict("records"), strict=True))
-    # A notebook's rows lack a study's further columns, so those stay as they are stored.
-    results = {
-        job: Result({k: v for k, v in known[job].items() if k not in KEY} | row)
-        for job, row, read in new
-        if job in known and not read
-    }
-    found = compare(results, stored)
-    outcomes = [
-        NOT_COMPUTED if read else found.outcomes.get(job, OWN_SETTING)
-        for job, read in zip(jobs_of(rows), is_read, strict=True)
-    ]
-    return rows.assign(outcome=outcomes), found
-
-
-def in_words(found: Verification) -> str:
-    """What `check` verified, as Markdown."""
-    if not found.outcomes:
+def _verdict(checked: Verification) -> str:
+    if not checked.outcomes:
         return "No stored row was computed again here, so this run verifies none."
-    sentence = f"Against the stored results, the rows that were computed: **{found.in_words()}**."
-    return " ".join([sentence, *(f"{problem}." for problem in found.problems)])
+    said = f"Against the stored results, the rows that were computed: **{checked.in_words()}**."
+    return " ".join([said, *(f"{problem}." for problem in checked.problems)])

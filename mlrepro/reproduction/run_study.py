@@ -1,69 +1,93 @@
-"""A study as a call of the engine, with its rows written as result files."""
+"""Computing a study's rows, and writing them as result files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 import numpy as np
 
 from mlrepro.datasets import Dataset, DatasetUnavailable, duplicate_groups, load_dataset
-from mlrepro.experiments.jobs import Job
-from mlrepro.experiments.runner import Run, count_cores, run_tasks
+from mlrepro.experiments.arms import make_tasks
+from mlrepro.experiments.inputs import Input
 from mlrepro.files import only_run_in
 from mlrepro.reproduction import store
-from mlrepro.reproduction.studies import Study
+from mlrepro.reproduction.study import Study
+from mlrepro.runner.jobs import Job, Result, Task
+from mlrepro.runner.options import RunOptions
+from mlrepro.runner.running import Run, run_tasks
 
 SECONDS_TO_START_WORKERS = 3
+#: What a task costs beyond its stored time.
+SECONDS_OF_OVERHEAD = 0.05
+
+
+class Loaded(NamedTuple):
+    """The sets that could be had; and for each of the others, why not."""
+
+    inputs: dict[str, Input]
+    missing: dict[str, str]
+
+
+def load_benchmarks(names: Iterable[str], load: Callable[[str], Dataset] = load_dataset) -> Loaded:
+    loaded = Loaded(inputs={}, missing={})
+    for name in dict.fromkeys(names):
+        try:
+            loaded.inputs[name] = Input.benchmark(name, load(name))
+        except DatasetUnavailable as error:
+            loaded.missing[name] = str(error)
+    return loaded
 
 
 def run_study(
     study: Study,
     out: Path,
-    cores: int | None = None,
-    scheduler: str | None = None,
-    resume: bool = True,
+    options: RunOptions,
+    *,
+    afresh: bool = False,
     load: Callable[[str], Dataset] = load_dataset,
-) -> Run:
-    """Compute a study's jobs, saving each under `out/fits`, and write its result files."""
-    cores, data, missing = count_cores(-1 if cores is None else cores), {}, {}
-    for name in dict.fromkeys(job.dataset for job in study.jobs):
-        try:
-            data[name] = load(name)
-        except DatasetUnavailable as error:
-            missing[name] = str(error)
-    tasks = study.protocol.tasks([job for job in study.jobs if job.dataset in data], data)
-    seconds = _expected_seconds(study.name, list(tasks))
-    with only_run_in(out / "fits" / study.name):
-        run = run_tasks(
-            tasks,
-            out / "fits" / study.name,
-            cores=cores if sum(seconds.values()) > SECONDS_TO_START_WORKERS else 1,
-            scheduler=scheduler,
-            resume=resume,
-            seconds=seconds,
-            title=study.name,
-        )
-        run.missing_sets = missing
-        groups = cache(lambda name: duplicate_groups(data[name].X))
-        for job, result in run.results.items():
-            if not study.keeps_counts:
+) -> tuple[Run, dict[str, str]]:
+    """Compute a study's rows, saving each under `out/fits`, and write its result files.
+
+    It also returns why each set that could not be had is missing.
+    """
+    store.check_replaceable(study.name, out)
+    inputs, missing = load_benchmarks((job.dataset for job in study.plan), load)
+    tasks = make_tasks(study.where(lambda job, arm: job.dataset in inputs).plan, inputs)
+    seconds = _expected_seconds(study.name, tasks)
+    if sum(seconds.values()) <= SECONDS_TO_START_WORKERS:
+        options = replace(options, n_jobs=None)
+    fits = out / "fits" / study.name
+    with only_run_in(fits):
+        run = run_tasks(tasks, options, fits, title=study.name, seconds=seconds, afresh=afresh)
+        if study.keeps_counts:
+            _mark_twins(run.results, tasks)
+        else:
+            for result in run.results.values():
                 result.counts = {}
-            elif result.counts and "has_twin" not in result.counts:
-                train, test = (groups(job.dataset)[rows] for rows in tasks[job].split)
-                result.counts["has_twin"] = np.isin(test, train).astype(int).tolist()
         if run.results:
             store.save_results(study.name, run.results, out)
-    return run
+    return run, missing
 
 
-def _expected_seconds(study: str, jobs: list[Job]) -> dict[Job, float]:
+def _mark_twins(results: Mapping[Job, Result], tasks: Mapping[Job, Task]) -> None:
+    """Add to the counts which test rows have the very features of a training row."""
+    groups_of = cache(lambda data: duplicate_groups(data.X))
+    for job, result in results.items():
+        train, test = tasks[job].split
+        groups = groups_of(tasks[job].data)
+        result.counts["has_twin"] = np.isin(groups[test], groups[train]).astype(int).tolist()
+
+
+def _expected_seconds(study: str, jobs: Iterable[Job]) -> dict[Job, float]:
     """The stored time of each job. Fits differ a thousandfold, so counting them would mislead."""
     stored = {}
     with suppress(FileNotFoundError, ValueError):  # a new study, or a file that needs this very run
         table = store.load_results(study)
-        seconds = table.filter(like="seconds").sum(axis=1) + 0.05
+        seconds = table.filter(like="seconds").sum(axis=1) + SECONDS_OF_OVERHEAD
         stored = dict(zip(store.jobs_of(table), seconds, strict=True))
-    usual = median(stored.values()) if stored else 1.0
-    return {job: stored.get(job, max(usual, 1.0)) for job in jobs}
+    usual = max(median(stored.values()), 1.0) if stored else 1.0
+    return {job: stored.get(job, usual) for job in jobs}

@@ -4,24 +4,25 @@ A fit that rounding cannot steer must match. Another may *drift*, as long as its
 rounding's: small or rare, spread over several metrics, and in no one direction.
 """
 
-from collections.abc import Iterator, Mapping
-from numbers import Real
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from mlrepro.experiments.jobs import KEY, Job, Result
-from mlrepro.metrics import METRICS, RANKING_METRICS, Counts
+from mlrepro.experiments.methods import Method
+from mlrepro.experiments.methods.traits import Steering
+from mlrepro.metrics import METRICS, RANKING_METRICS, SET_METRICS, Counts
 from mlrepro.report.text import DRIFTED, MATCHED, MISMATCHED
 from mlrepro.reproduction import store, tolerances
-from mlrepro.reproduction.extra_columns import WHOLE_NUMBERS
-from mlrepro.reproduction.studies import STUDIES
-from mlrepro.reproduction.tolerances import EXACT, FAR, LARGE_NETWORK, ROUNDING, Bounds, Steering
+from mlrepro.reproduction.changes import LATER_METRICS, Change, changes
+from mlrepro.reproduction.study import Study
+from mlrepro.reproduction.tolerances import EXACT, FAR, ROUNDING
+from mlrepro.runner.jobs import Job, Result
 from mlrepro.text import listed
 
-#: Results that were stored before version 0.3.0 lack these.
-LATER_METRICS = ("normalised_coverage", "macro_auc")
+#: One label that moves from one row to another changes two counts, and hardly any metric.
+COUNTS_THAT_MAY_MOVE = 2
 
 
 class Verification(NamedTuple):
@@ -32,142 +33,134 @@ class Verification(NamedTuple):
 
     def in_words(self) -> str:
         found = list(self.outcomes.values())
-        said = [f"{found.count(kind)} {kind}" for kind in (MATCHED, DRIFTED, MISMATCHED)]
-        return listed(part for part in said if not part.startswith("0"))
+        kinds = [kind for kind in (MATCHED, DRIFTED, MISMATCHED) if kind in found]
+        return listed(f"{found.count(kind)} {kind}" for kind in kinds)
 
 
-class Change(NamedTuple):
-    """A stored row, and the same row as it was computed now."""
-
-    job: Job
-    old: Mapping[str, Any]
-    new: Mapping[str, Any]
-
-    def beyond(self, bounds: Bounds) -> list[str]:
-        """The columns, times aside, that differ by more than the bounds allow."""
-        new = [column for column in self.new if column not in LATER_METRICS]
-        columns = [c for c in dict.fromkeys([*self.old, *new]) if not c.endswith("seconds")]
-        return [column for column in columns if not self._is_within(bounds, column)]
-
-    def _is_within(self, bounds: Bounds, column: str) -> bool:
-        old, new = self.old.get(column, ""), self.new.get(column, "")
-        if not (isinstance(old, Real) and isinstance(new, Real)):
-            return old == new or (column == "chosen" and bounds is FAR)
-        return abs(self.gap(column)) <= (EXACT if column in WHOLE_NUMBERS else bounds).of(
-            column, self.old
-        )
-
-    def gap(self, column: str) -> float:
-        return self.new.get(column, np.nan) - self.old.get(column, np.nan)
-
-    def described(self, columns: list[str]) -> str:
-        def cell(row: Mapping[str, Any], column: str) -> Any:
-            return f"{value:.6g}" if isinstance(value := row.get(column), float) else value
-
-        cells = (f"{c} is {cell(self.new, c)}, but {cell(self.old, c)} is stored" for c in columns)
-        return f"{self.job}: {next(cells)}" + f" ({len(columns)} cells differ)" * (len(columns) > 1)
-
-
-def changes(results: Mapping[Job, Result], stored: pd.DataFrame) -> list[Change]:
-    """Each of `results` beside its stored row, if there is one."""
-    rows = zip(store.jobs_of(stored), stored.drop(columns=KEY).to_dict("records"), strict=True)
-    return [
-        Change(job, _filled(row), _filled(results[job].columns))
-        for job, row in rows
-        if job in results
-    ]
-
-
-def _filled(row: Mapping[str, Any]) -> dict[str, Any]:
-    return {column: value for column, value in row.items() if pd.notna(value)}
-
-
-def compare(results: Mapping[Job, Result], stored: pd.DataFrame) -> Verification:
-    """Judge those of `results` that have a row in the stored table."""
-    found = changes(results, stored)
-    wrong = {c.job: c.described(columns) for c in found if (columns := _past_any_drift(c))}
-    for method in dict.fromkeys(change.job.method for change in found):
-        its_own = [c for c in found if c.job.method == method and tolerances.steering(c.job, c.old)]
-        for job, problem in _too_much_drift(its_own, wrong):
-            wrong.setdefault(job, problem)
-    outcomes = {c.job: DRIFTED if c.beyond(EXACT) else MATCHED for c in found}
-    return Verification(
-        outcomes | dict.fromkeys(wrong, MISMATCHED), [*dict.fromkeys(wrong.values())]
-    )
-
-
-def _past_any_drift(change: Change) -> list[str]:
-    """The columns that are wrong, whatever the other rows show."""
-    differing, steered = change.beyond(EXACT), tolerances.steering(change.job, change.old)
-    moved = {column: change.gap(column) for column in differing if column in METRICS}
-    if steered and "own_micro_f1" in change.old:  # each metric has its own cut, which may jump
-        return change.beyond(FAR)
-    if not steered or tolerances.is_lone_change(moved):
-        return differing
-    return change.beyond(FAR if len(moved) >= 3 else steered.usual)
-
-
-def _too_much_drift(rows: list[Change], wrong: Mapping[Job, str]) -> Iterator[tuple[Job, str]]:
-    """Among one method's rows. Those of one split share their luck, so splits are counted."""
-
-    def splits(some: list[Change]) -> int:
-        return len({(change.job.dataset, change.job.split) for change in some})
-
-    total, rows = splits(rows), [change for change in rows if change.job not in wrong]
-    kinds = {
-        change.job: kind for change in rows if (kind := tolerances.steering(change.job, change.old))
-    }
-    far = [change for change in rows if change.beyond(kinds[change.job].usual)]
-    rare = [c for c in rows if _is_seldom_seen(c, kinds[c.job])]
-    for some, most in ((far, (total + 3) // 5), (rare, (total + 2) // 3)):
-        why = f"; {splits(some)} of {total} splits differ so, and rounding explains at most {most}"
-        for change in some if splits(some) > most else ():
-            yield change.job, change.described(change.beyond(EXACT)) + why
-
-    near = [change for change in rows if change not in far]
-    for key, lean in leanings(near).items():
-        if abs(lean) > max(splits(near) ** -0.5, 0.15):
-            way = "higher" if lean > 0 else "lower"
-            problem = f"{near[0].job.method}: its rows lean one way, with {key} {way} than stored"
-            yield from ((change.job, problem) for change in near if change.beyond(EXACT))
-
-
-def _is_seldom_seen(change: Change, kind: Steering) -> bool:
-    """Other labels in an unchanged ranking are rare in a small model. A moved cut gives them."""
-    if not kind.most_splits:
-        return bool(change.beyond(EXACT))
-    keys = (key for key in RANKING_METRICS if key not in LATER_METRICS)
-    ranks_alike = all(abs(change.gap(key)) <= ROUNDING for key in keys)
-    return ranks_alike and kind.usual is not LARGE_NETWORK and bool(change.beyond(EXACT))
-
-
-def leanings(rows: list[Change]) -> pd.Series:
-    """Each metric's mean change, with its sign, as a share of the usual drift."""
-    shares = [
-        {key: c.gap(key) / kind.usual.of(key, c.old) for key in METRICS if key in c.old}
-        for c in rows
-        if (kind := tolerances.steering(c.job, c.old))
-    ]
-    return pd.DataFrame(shares).mean()
-
-
-def _wrong_counts(result: Result, stored: Counts | None, outcome: str) -> Iterator[str]:
-    for name, new in result.counts.items():
-        old = getattr(stored, name, np.empty(0))
-        allowed = 4 + old.sum() / 2 if outcome != MATCHED and name != "has_twin" else 2
-        if np.shape(new) != old.shape or np.abs(new - old).sum() > allowed:
-            yield name
-
-
-def verify(study: str, results: Mapping[Job, Result]) -> Verification:
+def verify(study: Study, results: Mapping[Job, Result]) -> Verification:
     """Compare recomputed rows with a study's stored ones, and check that it is stored whole."""
-    stored, planned = store.load_results(study), set(STUDIES[study].jobs)
-    (outcomes, problems), jobs = compare(results, stored), set(store.jobs_of(stored))
-    counts = store.load_counts(study) if STUDIES[study].keeps_counts else {}
+    stored = store.load_results(study.name)
+    outcomes, problems = compare(results, stored, study.methods)
+
+    counts = store.load_counts(study.name) if study.keeps_counts else {}
     for job in outcomes:
         for name in _wrong_counts(results[job], counts.get(job), outcomes[job]):
             outcomes[job] = MISMATCHED
             problems.append(f"{job}: the array {name} is not the stored one")
-    problems += [f"{job} is stored, but is no part of the study" for job in sorted(jobs - planned)]
-    problems += [f"{job} is not stored" for job in sorted((planned | set(results)) - jobs)]
-    return Verification(outcomes, [f"Mismatch in {study}: {problem}" for problem in problems])
+
+    stored_jobs = set(store.jobs_of(stored))
+    for job in sorted(stored_jobs - study.plan.keys()):
+        problems.append(f"{job} is stored, but is no part of the study")
+    for job in sorted(study.plan.keys() - stored_jobs):
+        problems.append(f"{job} is not stored")
+    return Verification(outcomes, [f"Mismatch in {study.name}: {text}" for text in problems])
+
+
+def compare(
+    results: Mapping[Job, Result], stored: pd.DataFrame, methods: Mapping[Job, Method]
+) -> Verification:
+    """Judge those of `results` that have a row in the stored table. `methods` made them."""
+    found = changes(results, stored, methods)
+    wrong = {}
+    steered: dict[str, list[Change]] = {}
+    for change in found:
+        columns = _past_any_drift(change)
+        if columns:
+            wrong[change.job] = change.described(columns)
+        if change.steering is not Steering.NEVER:
+            steered.setdefault(change.job.method, []).append(change)
+
+    for of_one_method in steered.values():
+        total = _count_splits(of_one_method)
+        rest = [change for change in of_one_method if change.job not in wrong]
+        for problems in (_drifting_too_often(rest, total), _leaning(rest)):
+            for job, problem in problems.items():
+                wrong.setdefault(job, problem)
+
+    outcomes = {change.job: DRIFTED if change.beyond(EXACT) else MATCHED for change in found}
+    outcomes |= dict.fromkeys(wrong, MISMATCHED)
+    return Verification(outcomes, list(dict.fromkeys(wrong.values())))
+
+
+def _past_any_drift(change: Change) -> list[str]:
+    """The columns that are wrong, whatever the other rows show."""
+    differing = change.beyond(EXACT)
+    if change.steering is Steering.NEVER:
+        return differing
+    if "own_micro_f1" in change.old:  # each metric has its own cut, which may jump
+        return change.beyond(FAR)
+    if _is_lone_change(change, differing):
+        return differing
+    moved = [column for column in differing if column in METRICS]
+    return change.beyond(FAR if len(moved) >= tolerances.SEVERAL_METRICS else change.usual)
+
+
+def _is_lone_change(change: Change, differing: list[str]) -> bool:
+    """Whether just one metric of label sets has moved. A changed label moves several."""
+    sizes = [abs(change.gap(column)) for column in differing if column in SET_METRICS]
+    return len(sizes) == 1 and sizes[0] > tolerances.LEAST_LONE_CHANGE
+
+
+def _count_splits(rows: list[Change]) -> int:
+    """The rows of one split share their luck, so it is splits that are counted."""
+    return len({(change.job.dataset, change.job.split) for change in rows})
+
+
+def _drifting_too_often(rows: list[Change], total: int) -> dict[Job, str]:
+    """Among one method's rows, those with a kind of drift that too many of `total` splits show."""
+    far = [change for change in rows if change.beyond(change.usual)]
+    rare = [change for change in rows if _is_seldom_seen(change)]
+    limits = [(far, tolerances.most_far_drifts(total)), (rare, tolerances.most_rare_drifts(total))]
+    problems: dict[Job, str] = {}
+    for drifted, most in limits:
+        splits = _count_splits(drifted)
+        if splits <= most:
+            continue
+        why = f"{splits} of {total} splits differ so, and rounding explains at most {most}"
+        for change in drifted:
+            problems.setdefault(change.job, f"{change.described(change.beyond(EXACT))}; {why}")
+    return problems
+
+
+def _is_seldom_seen(change: Change) -> bool:
+    """Whether it is a drift that needs a tie, which few splits have."""
+    if change.steering is Steering.STRONGLY or not change.beyond(EXACT):
+        return False
+    if change.steering is Steering.AT_TIES:
+        return True
+    # Other labels in an unchanged ranking are rare in a small model. A moved cut gives them.
+    ranking = [key for key in RANKING_METRICS if key not in LATER_METRICS]
+    return all(abs(change.gap(key)) <= ROUNDING for key in ranking)
+
+
+def _leaning(rows: list[Change]) -> dict[Job, str]:
+    """One method's slightly changed rows, if they lean one way."""
+    near = [change for change in rows if not change.beyond(change.usual)]
+    for key, lean in leanings(near).items():
+        if abs(lean) > tolerances.most_lean(_count_splits(near)):
+            way = "higher" if lean > 0 else "lower"
+            problem = f"{near[0].job.method}: its rows lean one way, with {key} {way} than stored"
+            return {change.job: problem for change in near if change.beyond(EXACT)}
+    return {}
+
+
+def leanings(rows: list[Change]) -> pd.Series:
+    """Each metric's mean change, with its sign, as a share of the usual drift."""
+    shares = []
+    for change in rows:
+        keys = [key for key in METRICS if key in change.old]
+        shares.append({key: change.gap(key) / change.usual.of(key, change.old) for key in keys})
+    return pd.DataFrame(shares).mean()
+
+
+def _wrong_counts(result: Result, stored: Counts | None, outcome: str) -> list[str]:
+    """The names of the result's arrays that are not the stored ones."""
+    wrong = []
+    for name, new in result.counts.items():
+        old = getattr(stored, name, np.empty(0))
+        allowed = COUNTS_THAT_MAY_MOVE
+        if outcome != MATCHED and name != "has_twin":  # another model, but on the same rows
+            allowed = 2 * COUNTS_THAT_MAY_MOVE + old.sum() / 2
+        if np.shape(new) != old.shape or np.abs(new - old).sum() > allowed:
+            wrong.append(name)
+    return wrong

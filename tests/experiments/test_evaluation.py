@@ -11,9 +11,10 @@ from sklearn.pipeline import make_pipeline
 
 from mlrepro import Dataset, evaluate, read_dataset, score_all
 from mlrepro.experiments.encoding import make_encoder
-from mlrepro.experiments.inputs import named_method
 from mlrepro.experiments.methods import METHODS
-from mlrepro.experiments.splits import PROTOCOLS, folds, make_splits, stratified_folds
+from mlrepro.experiments.procedure import Procedure
+from mlrepro.experiments.splits import PROTOCOLS, NamedSplitter, folds, stratified_folds
+from mlrepro.experiments.terms import FAIR
 from mlrepro.metrics import RANKING_METRICS, SET_METRICS
 
 
@@ -66,8 +67,8 @@ def test_gaps_categories_and_scales_come_from_the_training_rows(form):
     X = form(np.array([[0, 0], [4, 2], [np.nan, 2], [np.nan, 1], [400, 0]]))
     Y = np.array([[0], [1], [1], [0], [0]])
     data = Dataset("toy", X, Y, ["number", "category"], ["y"], np.array([False, True]))
-    procedure = named_method("mlknn").procedure(data, make_encoder(data), None, None)
-    prepare = procedure.fit(X[:3], Y[:3], 0).prepare
+    procedure = Procedure.of(METHODS["mlknn"], FAIR, data, encodes=True)
+    prepare = procedure.fit(procedure.training_rows(data, np.arange(3)), 0).prepare
     assert sparse.csr_array(prepare.transform(X[3:])).toarray().tolist() == [
         [0.5, 0, 0],
         [100, 1, 0],
@@ -77,7 +78,9 @@ def test_gaps_categories_and_scales_come_from_the_training_rows(form):
 @pytest.mark.parametrize("protocol", [name for name in PROTOCOLS if name != "standard"])
 def test_splits_are_seeded_and_share_no_row(survey, save, protocol):
     data = read_dataset(save(survey), -2)
-    first, again, other = (make_splits(data, protocol, 3, 0.2, seed)[0] for seed in (0, 0, 1))
+    first, again, other = (
+        NamedSplitter(protocol=protocol, count=3, seed=seed)(data) for seed in (0, 0, 1)
+    )
     assert len(first) == 3
     for train, test in first:
         assert sorted([*train, *test]) == list(range(90))
@@ -149,7 +152,7 @@ def test_a_method_that_needs_too_large_an_array_is_refused_before_any_fit():
         ({"protocol": "loo"}, "no protocol 'loo'"),
         ({"splits": 91}, "90 different rows into 91 folds"),
         ({"protocol": "holdout", "test_share": 1}, "rows on both sides"),
-        ({"test": "other.csv", "splits": 3}, "leave out"),
+        ({"test": "other.csv", "splits": 3}, "splits= would be ignored"),
     ],
 )
 def test_a_bad_request_is_named(survey, save, options, cause):

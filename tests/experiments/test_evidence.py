@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +12,8 @@ from sklearn.svm import SVC
 
 from mlrepro import CFDL, Method, evaluate, fit, load_evaluation, score_ranking
 from mlrepro.experiments import METHODS
-from mlrepro.experiments.inputs import named_method
+from mlrepro.experiments.procedure import Procedure
+from mlrepro.experiments.terms import FAIR
 from mlrepro.models import L1
 
 SETS = [made_up(name, seed, 300) for seed, name in enumerate(["NA", "=b"])]
@@ -142,5 +145,7 @@ def test_tuning_keeps_a_solver_that_serves_the_penalty():
     solvers = []
     for penalty in (None, type("Own", (L1,), {})()):
         method = Method(**vars(METHODS["cfdl"]) | {"estimator": CFDL(penalty=penalty)})
-        solvers += [named_method(method).procedure(wide, None, "sweep", None).estimator.solver]
+        solvers += [
+            Procedure.of(method, replace(FAIR, search="sweep"), wide, False).estimator.solver
+        ]
     assert solvers == ["admm", "scaled"]

@@ -18,10 +18,10 @@ from sklearn.preprocessing import StandardScaler
 
 from mlrepro import Dataset, Method, evaluate, load_dataset, predict, score_all
 from mlrepro.datasets import is_local
-from mlrepro.experiments.methods import METHODS, stays_lasso
-from mlrepro.experiments.workers import WORKER_DIED
+from mlrepro.experiments.methods import METHODS
 from mlrepro.metrics import METRICS, RANKING_METRICS
 from mlrepro.reproduction.store import load_results
+from mlrepro.runner.failures import WORKER_DIED
 
 DATA, LARGER = made_up(), made_up("larger", 1, rows=120)
 
@@ -104,7 +104,7 @@ def test_tuning_serves_the_metric_and_says_when_it_ends_on_an_edge(metric, best)
     assert any("edge of its grid: at = -9 in 5" in note for note in found.notes) == (best == -9)
 
 
-@pytest.mark.parametrize(("dies", "why"), [(False, "too many rows"), (True, WORKER_DIED)])
+@pytest.mark.parametrize(("dies", "why"), [(False, "too many rows"), (True, WORKER_DIED.error)])
 def test_a_failed_fit_costs_its_own_cell(dies, why):
     methods = {"fussy": Fussy(dies=dies), "cut": Cut()}
     with pytest.warns(FitFailedWarning, match=why):
@@ -186,6 +186,7 @@ def test_rows_with_no_label_are_left_out_of_ranking_metrics_unless_asked_for(ski
 
 @pytest.mark.parametrize("grid", [{"objective": ["joint", "solved"]}, {"penalty": [None, None]}])
 def test_a_grid_that_leaves_the_lasso_gets_neither_admm_nor_a_warm_start(grid):
-    assert METHODS["cfdl"].quicker(600) == {"solver": "admm"}
+    assert METHODS["cfdl"].quicker(600).estimator.solver == "admm"
     changed = replace(METHODS["cfdl"], grid=grid)
-    assert not (changed.quicker(600) or stays_lasso(changed.estimator, grid))
+    assert changed.quicker(600).estimator.solver == "scaled"
+    assert not changed.traits.shortcuts_hold(changed.estimator, grid)

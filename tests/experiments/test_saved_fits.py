@@ -14,10 +14,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from mlrepro import Method, MLkNN, evaluate
-from mlrepro.experiments import saved_fits
-from mlrepro.experiments.jobs import Task
+from mlrepro.experiments.inputs import Input
 from mlrepro.experiments.methods import METHODS
 from mlrepro.reproduction.studies import STUDIES
+from mlrepro.runner import fingerprints
+from mlrepro.runner.jobs import Task
 
 DATA = made_up()
 CELL = """
@@ -74,12 +75,44 @@ def test_a_file_that_a_method_reads_can_change(run, tmp_path):
     assert scores[0] > 0.7 > scores[1] == 0
 
 
-def test_resuming_never_mixes_in_the_fits_of_code_from_before_the_interrupted_run(run):
-    run(from_cell())
-    with pytest.raises(KeyboardInterrupt) as stop:
-        run(from_cell(CELL.replace("return above(X)", "raise KeyboardInterrupt")))
-    assert "--resume" in stop.value.__notes__[0]
-    assert run(from_cell(), resume=True).resumed == 2
+def interrupted_after(fits, level=0.0):
+    """The class of a notebook's cell, in a run that is stopped after so many fits."""
+    left = [None] * fits
+
+    class Mine(Cut):
+        def predict(self, X):
+            if not left:
+                raise KeyboardInterrupt
+            left.pop()
+            return X[:, :3] > level
+
+    return Mine()
+
+
+@pytest.mark.parametrize("before_the_stop", [0, 1, 2])
+def test_a_run_that_forgets_to_resume_loses_no_fit(tmp_path, before_the_stop):
+    options = {"out": tmp_path, "splits": 6, "verbose": False}
+    for fits in (5, before_the_stop):
+        with pytest.raises(KeyboardInterrupt) as stop:
+            evaluate(DATA, methods=interrupted_after(fits), **options)
+        assert "resume=True" in stop.value.__notes__[0]
+        assert len(list(tmp_path.rglob("*.json"))) == 5
+    # One fit shows that the code is still the same, and one was never made.
+    found = evaluate(DATA, methods=interrupted_after(2), resume=True, **options)
+    assert found.resumed == 4
+    assert found.table().equals(evaluate(DATA, methods={"Mine": Cut()}, splits=6).table())
+    assert not list(tmp_path.glob("fits/earlier/*"))
+
+
+@pytest.mark.parametrize("before_the_stop", [0, 1, 3])
+def test_resuming_never_mixes_in_the_fits_of_code_from_before_an_edit(tmp_path, before_the_stop):
+    options = {"out": tmp_path, "splits": 6, "overwrite": True, "verbose": False}
+    evaluate(DATA, methods=interrupted_after(6), **options)
+    for _ in range(2):
+        with pytest.raises(KeyboardInterrupt):
+            evaluate(DATA, methods=interrupted_after(before_the_stop, level=99), **options)
+    found = evaluate(DATA, methods=interrupted_after(6, level=99), resume=True, **options)
+    assert found.table().loc["toy", "Mine"] == 0
 
 
 def test_two_lambdas_are_saved_apart(run):
@@ -113,7 +146,7 @@ def test_data_splits_parameters_scaling_and_grid_are_all_in_the_key(run):
 def test_other_source_or_libraries_reuse_nothing(run, monkeypatch, changes):
     run("mlknn")
     for name, value in changes.items():
-        monkeypatch.setattr(saved_fits, name, value)
+        monkeypatch.setattr(fingerprints, name, value)
     assert run("mlknn").resumed == 0
 
 
@@ -137,18 +170,15 @@ def test_a_saved_fit_that_was_changed_is_computed_again(run, tmp_path, damage):
     assert after.table().equals(before.table())
 
 
-def test_every_built_in_method_and_study_resumes(run, tmp_path):
+def test_every_built_in_method_and_study_resumes(run):
     assert run(list(METHODS)).resumed == 0
     assert run(list(METHODS)).resumed == 2 * len(METHODS)
     for study in STUDIES.values():
-        protocol = study.protocol
-        kinds = {(j.method, protocol.setting(j, METHODS.get(j.method))): j for j in study.jobs}
-        tasks = {
-            job: Task(protocol.procedure(METHODS.get(method), setting), DATA, ([0], [1]), 0)
-            for (method, setting), job in kinds.items()
-        }
-        places = saved_fits.saved_fits(tmp_path, tasks).values()
-        assert [place.has_own_code for place in places] == [False] * len(tasks)
+        given = Input.benchmark("toy", DATA)
+        arms = {arm: job for job, arm in study.plan.items()}
+        tasks = {job: Task(arm.work_on(given), DATA, ([0], [1]), 0) for arm, job in arms.items()}
+        found = fingerprints.fingerprints(tasks).values()
+        assert [fingerprint.has_own_code for fingerprint in found] == [False] * len(tasks)
 
 
 SLOW = """
@@ -188,7 +218,7 @@ def test_ctrl_c_is_clean_and_the_same_command_resumes(tmp_path, jobs):
     assert "the same command with --resume" in errors
     assert "Traceback" not in errors
     again = subprocess.run([sys.executable, *words, "--resume"], check=True, **options)
-    assert "were saved by an earlier run" in again.stdout
+    assert "saved by an earlier run" in again.stdout
     assert len(pd.read_csv(tmp_path / "evaluation" / "results.csv")) == 12
 
 
@@ -216,7 +246,9 @@ def test_on_dask_a_fit_that_kills_its_worker_fails_alone(scheduler):
     assert len(found.results) == 5
 
 
-def test_a_worker_is_held_to_one_thread_of_apples_accelerate():
-    asks = CELL.replace("> LEVEL", "> LEVEL + 99 * (os.environ['VECLIB_MAXIMUM_THREADS'] != '1')")
+@pytest.mark.parametrize("variable", ["VECLIB_MAXIMUM_THREADS", "OMP_NUM_THREADS"])
+def test_a_library_that_a_worker_loads_late_is_held_to_one_thread(variable, monkeypatch):
+    monkeypatch.setenv(variable, "8")
+    asks = CELL.replace("> LEVEL", f"> LEVEL + 99 * (os.environ[{variable!r}] != '1')")
     found = evaluate(DATA, methods=from_cell(f"import os{asks}"), splits=2, n_jobs=2)
     assert found.table().iloc[0, 0] > 0.7

@@ -102,7 +102,7 @@ def test_a_saved_model_predicts_what_its_training_file_does(survey, save, tmp_pa
     train.unlink()
     model = joblib.load(tmp_path / "model")
     pd.testing.assert_frame_equal(predict(model, new), expected)
-    with pytest.raises(ValueError, match="give method to `fit`"):
+    with pytest.raises(ValueError, match="fitted already, so method= would be ignored"):
         predict(model, new, method="br")
 
 

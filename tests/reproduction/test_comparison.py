@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from mlrepro.report.display import show_table
-from mlrepro.reproduction import verdicts
+from mlrepro.reproduction.studies.mlbtc import verdicts
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,10 @@ from sklearn.svm import SVC
 from mlrepro import compare_with_study, load_evaluation
 from mlrepro.cli import main
 from mlrepro.datasets import DatasetUnavailable, is_local
-from mlrepro.experiments import METHODS, workers
+from mlrepro.experiments import METHODS
 from mlrepro.metrics import SET_METRICS
-from mlrepro.reproduction.studies import COMPARISONS
+from mlrepro.reproduction.joining import joinable_studies
+from mlrepro.runner import workers
 
 
 @pytest.fixture
@@ -50,7 +51,7 @@ def test_a_copy_of_a_method_gets_its_rows_and_is_all_that_is_computed(
     assert len(fits) == len(found.splits[dataset])
 
 
-@pytest.mark.parametrize("study", COMPARISONS)
+@pytest.mark.parametrize("study", joinable_studies())
 def test_the_stored_rows_need_no_data(study, without_data):
     found = compare_with_study(study)
     assert len(found.ranks().scores) >= 5
@@ -79,7 +80,7 @@ def test_a_binary_classifier_joins_a_study_with_a_matched_cut():
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ({"study": "statistics"}, "can join one of wide"),
+        ({"study": "statistics"}, "can join one of .*wide"),
         ({"study": "wide", "methods": {"svm": SVC()}}, "has a method called 'svm'"),
         ({"study": "cfdl", "datasets": ["flags"]}, "has no dataset 'flags'"),
         ({"study": "wide", "metric": "f1"}, "no metric 'f1'"),
@@ -93,7 +94,7 @@ def test_a_request_that_cannot_be_met_names_its_cause(arguments, cause):
 def test_the_command_writes_reports_and_refuses_other_terms(tmp_path, capsys):
     words = ["evaluate", "yeast", "--study", "cfdl", "--method", "ridge", "--out", str(tmp_path)]
     assert main([*words, "--seed", "0"]) == 1
-    assert "leave out --seed" in capsys.readouterr().err
+    assert "--seed would be ignored" in capsys.readouterr().err
     assert main(words) == 0
     assert "prior" not in capsys.readouterr().out
     assert load_evaluation(tmp_path).table().shape == (1, 6)

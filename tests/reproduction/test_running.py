@@ -10,13 +10,20 @@ import pytest
 
 from mlrepro import Dataset
 from mlrepro.datasets import DatasetUnavailable
-from mlrepro.experiments.jobs import Job
-from mlrepro.reproduction import protocols, store
-from mlrepro.reproduction.run_study import run_study
-from mlrepro.reproduction.studies import STUDIES, Study
+from mlrepro.experiments.arms import plan
+from mlrepro.reproduction import run_study as running, store
+from mlrepro.reproduction.studies import STUDIES
+from mlrepro.reproduction.studies.mlbtc.studies import MLKNN, PAPER_TREE
+from mlrepro.reproduction.study import Study, changed
+from mlrepro.runner.options import RunOptions
 
-JOBS = [Job("toy", method, split) for method in ("mlknn", "mlbtc") for split in range(3)]
-STUDY = Study("toy", protocols.cross_validation, JOBS, keeps_counts=True)
+JOBS = plan(["toy"], [MLKNN, PAPER_TREE], 3)
+STUDY = Study(name="toy", make_plan=lambda: JOBS, is_quick=lambda *_: True, keeps_counts=True)
+
+
+def run_study(study, out, n_jobs, **options):
+    run, _ = running.run_study(study, out, RunOptions(n_jobs=n_jobs), **options)
+    return run
 
 
 def toy(name, seed=0):
@@ -43,7 +50,7 @@ def wait_until(condition):
 def test_a_second_run_resumes_and_more_cores_give_the_same_rows(tmp_path):
     assert run_study(STUDY, tmp_path / "one", 1, load=toy).resumed == 0
     assert run_study(STUDY, tmp_path / "one", 1, load=toy).resumed == 6
-    assert run_study(STUDY, tmp_path / "one", 1, resume=False, load=toy).resumed == 0
+    assert run_study(STUDY, tmp_path / "one", 1, afresh=True, load=toy).resumed == 0
     run_study(STUDY, tmp_path / "two", 2, load=toy)
     pd.testing.assert_frame_equal(rows(tmp_path / "one"), rows(tmp_path / "two"))
 
@@ -51,8 +58,8 @@ def test_a_second_run_resumes_and_more_cores_give_the_same_rows(tmp_path):
 def test_other_data_or_parameters_never_reuse_a_row(tmp_path):
     run_study(STUDY, tmp_path, 1, load=toy)
     assert run_study(STUDY, tmp_path, 1, load=lambda name: toy(name, seed=1)).resumed == 0
-    changed = replace(STUDY, jobs=[JOBS[0]._replace(setting="k=3")])
-    assert run_study(changed, tmp_path, 1, load=toy).resumed == 0
+    other = replace(STUDY, make_plan=lambda: plan(["toy"], [changed(MLKNN, k=3)], 1))
+    assert run_study(other, tmp_path, 1, load=toy).resumed == 0
 
 
 def test_a_damaged_saved_fit_is_computed_again(tmp_path):
@@ -63,13 +70,24 @@ def test_a_damaged_saved_fit_is_computed_again(tmp_path):
 
 
 def test_a_failed_fit_or_missing_set_is_reported_and_stops_nothing(tmp_path, capsys):
-    bad = Job("toy", "mlknn", 0, "k=0")
-    study = replace(STUDY, jobs=[bad, Job("absent", "mlknn", 0), *JOBS])
+    bad = plan(["toy"], [changed(MLKNN, k=0)], 1)
+    study = replace(STUDY, make_plan=lambda: bad | plan(["absent"], [MLKNN], 1) | JOBS)
     for _ in range(2):  # the failure is not cached
-        run = run_study(study, tmp_path, 1, load=toy)
-        assert "k must be an integer" in run.failures[bad]
+        run, missing = running.run_study(study, tmp_path, RunOptions(), load=toy)
+        assert "k must be an integer" in run.failures[next(iter(bad))].error
         assert "k=0" in capsys.readouterr().err
-    assert (list(run.missing_sets), list(run.results)) == (["absent"], JOBS)
+    assert (list(missing), list(run.results)) == (["absent"], list(JOBS))
+
+
+@pytest.mark.parametrize("after_a_run", [False, True])
+@pytest.mark.parametrize("name", ["toy.csv", "toy.json", "toy-counts.npz"])
+def test_a_file_of_the_users_is_never_replaced(tmp_path, name, after_a_run):
+    if after_a_run:
+        run_study(STUDY, tmp_path, 1, load=toy)
+    (tmp_path / name).write_text("my,own\n1,2\n")
+    with pytest.raises(FileExistsError, match="no result file of mlrepro's"):
+        run_study(STUDY, tmp_path, 1, load=toy)
+    assert (tmp_path / name).read_text() == "my,own\n1,2\n"
 
 
 def test_result_files_survive_a_round_trip(tmp_path):

@@ -8,8 +8,8 @@ from mlrepro.reproduction.studies import STUDIES
 @pytest.mark.parametrize("name", STUDIES)
 def test_each_study_is_stored_whole_and_has_a_quick_part_that_needs_no_download(name):
     study = STUDIES[name]
-    assert store.jobs_of(store.load_results(name)) == list(study.jobs)
-    assert any(job.dataset == "yeast" for job in study.where(study.is_quick).jobs)
+    assert store.jobs_of(store.load_results(name)) == list(study.plan)
+    assert any(job.dataset == "yeast" for job in study.where(study.is_quick).plan)
 
 
 @pytest.mark.parametrize("name", [name for name, study in STUDIES.items() if study.keeps_counts])

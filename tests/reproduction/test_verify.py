@@ -5,19 +5,25 @@ from functools import cache
 
 import numpy as np
 import pytest
+from sklearn.pipeline import make_pipeline
 
 from mlrepro import load_dataset
 from mlrepro.datasets import is_local
-from mlrepro.experiments.jobs import Job, Result, as_table
+from mlrepro.experiments import METHODS, parse_setting
 from mlrepro.metrics import SET_METRICS, score_all
-from mlrepro.models.parts.parallel import one_thread
-from mlrepro.reproduction import store
+from mlrepro.models import Scaler, Thresholded
+from mlrepro.reproduction import store, verify as verifying
 from mlrepro.reproduction.studies import STUDIES
-from mlrepro.reproduction.verify import compare, verify
+from mlrepro.reproduction.study import changed
+from mlrepro.runner.jobs import Job, Result, as_table
 
 JOB = Job("yeast", "mlknn", 0)
 ROW = {"micro_f1": 0.6, "chosen": "k=9", "test_rows": 500, "depth": 7, "seconds": 1.0}
 data_of, stored_of = cache(load_dataset), cache(store.load_results)
+
+
+def compare(results, stored):
+    return verifying.compare(results, stored, {job: METHODS[job.method] for job in results})
 
 
 @pytest.mark.parametrize(
@@ -99,23 +105,32 @@ BUGS = [
 ]
 
 
+def with_bug(arm, threshold=None, **others):
+    if threshold is None:
+        return changed(arm, **others)
+    estimator = Thresholded(
+        make_pipeline(Scaler(arm.method.scaling), arm.method.estimator), threshold
+    )
+    return replace(
+        arm, method=replace(arm.method, estimator=estimator, scaling="none"), inspect=None
+    )
+
+
 @pytest.mark.parametrize(("method", "dataset", "bugs"), BUGS, ids=[bug[0] for bug in BUGS])
 def test_a_wrong_k_a_dropped_scaling_and_a_shifted_cut_are_caught(method, dataset, bugs):
     if not is_local(dataset):
         pytest.skip(f"{dataset} is not on this machine; set MLREPRO_DATA")
-    protocol = STUDIES["leaderboard"].protocol
     jobs = [Job(dataset, method, split) for split in range(2 if dataset == "yeast" else 5)]
     for bug in ["", *bugs]:
-        with one_thread():
-            buggy = replace(protocol, setting=lambda job, method, bug=bug: bug)
-            results = {job: buggy(job, data_of(dataset)) for job in jobs}
+        buggy = with_bug(STUDIES["leaderboard"].plan[jobs[0]], **parse_setting(bug))
+        results = {job: buggy.run(data_of(dataset), job.split) for job in jobs}
         rows = stored_of("leaderboard").filter(as_table(results).columns)
         assert bool(compare(results, rows).problems) == bool(bug), bug
 
 
 def test_counts_are_verified_too():
     results = {job: r for job, r in store.load_whole("mlbtc").items() if job.dataset == "yeast"}
-    assert verify("mlbtc", results).problems == []
+    assert verifying.verify(STUDIES["mlbtc"], results).problems == []
     results[Job("yeast", "mlbtc", 0)].counts["by_label"][0].reverse()
-    (problem,) = verify("mlbtc", results).problems
+    (problem,) = verifying.verify(STUDIES["mlbtc"], results).problems
     assert "the array by_label" in problem

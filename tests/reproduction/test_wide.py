@@ -7,24 +7,24 @@ from sklearn.base import BaseEstimator
 from mlrepro import Dataset, Method, score_all
 from mlrepro.copies import exact_copy_groups
 from mlrepro.datasets import catalogue
-from mlrepro.experiments.jobs import Job
+from mlrepro.experiments.measurement import with_commonest_labels
 from mlrepro.experiments.methods import METHODS
 from mlrepro.metrics import METRICS, SET_METRICS
 from mlrepro.models import Ridge
 from mlrepro.models.thresholds import better_rules
-from mlrepro.reproduction import protocols, wide
-from mlrepro.reproduction.extra_columns import dependence
 from mlrepro.reproduction.store import load_results
+from mlrepro.reproduction.studies.wide import studies, thirty_sets as wide
+from mlrepro.reproduction.studies.wide.columns import dependence
 
 rng = np.random.default_rng(0)
 X = rng.normal(size=(300, 6))
 Y = (X[:, :4] + rng.normal(size=(300, 4)) > 1.5).astype(int)
 DATA = Dataset.from_arrays(X, Y, "toy")
-SPLIT = wide.capped_fold(Job("toy", "", 0), DATA)
+SPLIT = wide.capped_folds(DATA)[0]
 
 
 def on_equal_terms(estimator, data=DATA):
-    return wide.Terms(Method("", estimator), equal=True)(data, SPLIT, 0).columns
+    return studies.on_equal_terms("", Method("", estimator)).run(data).columns
 
 
 @pytest.mark.parametrize(("rows", "count"), [(194, 5), (624, 5), (625, 4), (2499, 2), (2500, 1)])
@@ -35,19 +35,18 @@ def test_enough_folds_are_used_for_500_test_rows(rows, count):
 def test_a_fold_is_capped_and_parts_no_copies():
     rows = np.random.default_rng(1).normal(size=(1000, 3))
     data = Dataset.from_arrays(np.vstack([rows, rows]), np.vstack([rows, rows]) > 0)
-    folds = [wide.capped_fold(Job("", "", split), data) for split in range(5)]
+    folds = wide.capped_folds(data)
     assert sorted(np.concatenate([test for _, test in folds])) == list(range(2000))
     groups = exact_copy_groups(data.X)
     for train, test in folds:
-        assert len(set(train)) == wide.MOST_ROWS
+        assert len(set(train)) == wide.MOST_TRAINING_ROWS
         assert not np.isin(groups[test], groups[train]).any()
 
 
-def test_the_kept_labels_are_the_commonest_of_the_training_rows(monkeypatch):
-    monkeypatch.setattr(wide, "MOST_LABELS", 2)
+def test_the_kept_labels_are_the_commonest_of_the_training_rows():
     labels = [[1, 0, 1], [1, 0, 1], [0, 1, 0], [0, 1, 0], [0, 1, 0]]
     data = Dataset.from_arrays(X[:5], labels, label_names="abc")
-    assert wide.with_commonest_labels(data, np.arange(3)).label_names == ["a", "c"]
+    assert with_commonest_labels(data, np.arange(3), 2).label_names == ["a", "c"]
 
 
 @pytest.mark.parametrize("name", ["ridge", "svm", "mlknn", "prior"])
@@ -55,8 +54,8 @@ def test_test_labels_choose_neither_a_setting_nor_a_rule(name):
     """If the predictions stay as they are, flipping every true cell turns the loss around."""
     flipped = Y.copy()
     flipped[SPLIT[1]] ^= 1
-    job = Job("toy", name, 0)
-    before, after = (protocols.equal_terms(job, replace(DATA, Y=y)).columns for y in (Y, flipped))
+    arm = studies.on_equal_terms(name, METHODS[name])
+    before, after = (arm.run(replace(DATA, Y=y)).columns for y in (Y, flipped))
     assert before["chosen"] == after["chosen"]
     assert before["hamming_loss"] + after["hamming_loss"] == pytest.approx(1)
 
@@ -98,7 +97,9 @@ def test_dependence_is_zero_for_independent_labels_and_one_for_twins():
     assert dependence(np.hstack([labels, labels])) == pytest.approx(1, abs=0.01)
 
 
-@pytest.mark.parametrize(("study", "methods"), [("wide", len(METHODS)), ("wide-cfdl", 7)])
+@pytest.mark.parametrize(
+    ("study", "methods"), [("wide", len(studies.WIDE_METHODS)), ("wide-cfdl", 7)]
+)
 def test_no_cell_is_empty(study, methods):
     rows = load_results(study)
     assert rows[list(METRICS)].notna().all(axis=None)

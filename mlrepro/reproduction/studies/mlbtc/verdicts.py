@@ -7,11 +7,14 @@ from mlrepro.experiments.splits import N_FOLDS
 from mlrepro.metrics import LOWER_IS_BETTER
 from mlrepro.reproduction.published import COLUMNS, VARIANT_OF, published_by
 from mlrepro.reproduction.store import load_results
-from mlrepro.reproduction.studies import MISREAD, MLBTC_SETS
+from mlrepro.reproduction.studies.mlbtc.studies import MISREAD, MLBTC_SETS
 from mlrepro.reproduction.tables import dataset_statistics
 
-VERDICTS = ("reproduced", "better", "worse", "not comparable")
-REPRODUCED, BETTER, WORSE, NOT_COMPARABLE = VERDICTS
+REPRODUCED = "reproduced"
+BETTER = "better"
+WORSE = "worse"
+NOT_COMPARABLE = "not comparable"
+VERDICTS = (REPRODUCED, BETTER, WORSE, NOT_COMPARABLE)
 LEAST_MARGIN = 0.05
 
 NOT_EXACT_MATCH = "the paper's SA cannot be subset accuracy, and what it is stays unknown"
@@ -20,6 +23,7 @@ WRONG_COLUMNS = "the blog very probably took other columns as the labels"
 SAME_AS_HL = "the blog's Acc is 1 − HL, so it would count HL twice"
 FITTED = "we chose these columns to fit the blog's figures"
 NOTHING = "predicting nothing"
+_TRUE_NAME = {misread: name for name, misread in MISREAD.items()}
 
 
 def verdict(ours: float, published: float, deviation: float, metric: str) -> str:
@@ -30,10 +34,12 @@ def verdict(ours: float, published: float, deviation: float, metric: str) -> str
     margin = max(2 * deviation * np.sqrt(2 / N_FOLDS), LEAST_MARGIN * published)
     if abs(ours - published) <= margin:
         return REPRODUCED
-    return BETTER if (ours < published) == (metric in LOWER_IS_BETTER) else WORSE
+    is_better = ours < published if metric in LOWER_IS_BETTER else ours > published
+    return BETTER if is_better else WORSE
 
 
 def _obstacle(source: str, dataset: str, column: str) -> str:
+    """Why a published cell cannot be compared with ours; nothing, if it can."""
     if source == "blog":
         return WRONG_COLUMNS if dataset in MISREAD else ""
     if column == "SA":
@@ -47,23 +53,34 @@ def cells(results: pd.DataFrame | None = None) -> pd.DataFrame:
     Each source is met by the variant that follows it. The blog's enron and yelp rows appear twice:
     against the true labels, and against the misread ones.
     """
-    results = load_results("mlbtc") if results is None else results
-    true_name = {misread: name for name, misread in MISREAD.items()}
+    if results is None:
+        results = load_results("mlbtc")
     rows = []
     for source, method in VARIANT_OF.items():
         table = published_by(source)
         for dataset, folds in results[results["method"] == method].groupby("dataset", sort=False):
+            figures = table.loc[_TRUE_NAME.get(dataset, dataset)]
             for column, metric in COLUMNS[source].items():
-                published = table.loc[true_name.get(dataset, dataset), column]
-                ours, deviation = folds[metric].mean(), folds[metric].std()
+                cell = {"source": source, "dataset": dataset, "column": column}
                 reason = _obstacle(source, dataset, column)
-                judged = NOT_COMPARABLE if reason else verdict(ours, published, deviation, metric)
-                rows.append((source, dataset, column, published, ours, deviation, judged, reason))
-    names = ["source", "dataset", "column", "published", "ours", "deviation", "verdict", "reason"]
-    return pd.DataFrame(rows, columns=names).eval("gap = ours - published")
+                rows.append(cell | _judged(folds[metric], figures[column], metric, reason))
+    return pd.DataFrame(rows)
 
 
-def counted(table: pd.DataFrame) -> pd.DataFrame:
+def _judged(folds: pd.Series, published: float, metric: str, reason: str) -> dict[str, object]:
+    ours = folds.mean()
+    deviation = folds.std()
+    return {
+        "published": published,
+        "ours": ours,
+        "deviation": deviation,
+        "verdict": NOT_COMPARABLE if reason else verdict(ours, published, deviation, metric),
+        "reason": reason,
+        "gap": ours - published,
+    }
+
+
+def as_evidence(table: pd.DataFrame) -> pd.DataFrame:
     """`cells`, with no verdict on those whose match would be no evidence."""
     is_judged = table["reason"] == ""
     reason = table["reason"].mask(is_judged & (table["column"] == "Acc"), SAME_AS_HL)
@@ -75,25 +92,29 @@ def grid(table: pd.DataFrame, source: str, value: str) -> pd.DataFrame:
     """One column of `cells`, laid out as the published tables are."""
     rows = table[table["source"] == source]
     wide = rows.pivot(index="dataset", columns="column", values=value)
-    return wide.loc[rows["dataset"].unique(), list(COLUMNS[source])].rename_axis(
-        index=None, columns=None
-    )
+    wide = wide.loc[rows["dataset"].unique(), list(COLUMNS[source])]
+    return wide.rename_axis(index=None, columns=None)
 
 
 def side_by_side(table: pd.DataFrame, spread: bool = False) -> pd.DataFrame:
     """The published rows and ours, set by set. With `spread`, ours show their deviation."""
-    rows, density = {}, dataset_statistics()["density"]
+    density = dataset_statistics()["density"]
+    rows = {}
     for name in MLBTC_SETS:
-        for source, dataset in [("paper", name), ("blog", name), ("blog", MISREAD.get(name))]:
+        ours = {
+            "ours, paper variant": ("paper", name),
+            "ours, blog variant": ("blog", name),
+            "ours, misread": ("blog", MISREAD.get(name)),
+        }
+        for title, (source, dataset) in ours.items():
             found = table[(table["source"] == source) & (table["dataset"] == dataset)]
             if found.empty:
                 continue
             found = found.set_index("column")
-            ours = found["ours"].map("{:.3f}".format)
-            if spread:
-                ours += found["deviation"].map(" ± {:.3f}".format)
             rows[name, source] = found["published"].map("{:.3f}".format)
-            rows[name, f"ours, {source} variant" if dataset == name else "ours, misread"] = ours
+            rows[name, title] = found["ours"].map("{:.3f}".format)
+            if spread:
+                rows[name, title] += found["deviation"].map(" ± {:.3f}".format)
         if any(dataset == name for dataset, _ in rows):
             rows[name, NOTHING] = pd.Series({"HL": f"{density[name]:.3f}"})
     return pd.DataFrame(rows).T[list(COLUMNS["blog"])].fillna("–").rename_axis(columns=None)

@@ -1,0 +1,162 @@
+"""`fit` and `predict`: learning from all of a user's rows, and labelling new ones."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from mlrepro.datasets import Dataset
+from mlrepro.datasets.columns.label_columns import Labels
+from mlrepro.experiments import checks, inputs, model
+from mlrepro.experiments.encoding import encoded_names
+from mlrepro.experiments.inputs import Input, Source
+from mlrepro.experiments.methods.lookup import is_built_in
+from mlrepro.experiments.model import Model
+from mlrepro.experiments.named_methods import GivenMethod, NamedMethod, named_method
+from mlrepro.experiments.notes import on_unused_columns
+from mlrepro.experiments.procedure import Procedure
+from mlrepro.experiments.recording import first_lines
+from mlrepro.experiments.settings import format_setting
+from mlrepro.experiments.terms import FAIR, MEAN_OF_FOUR, SEED, Terms
+from mlrepro.metrics import check_metric
+from mlrepro.text import counted
+
+DEFAULT_METHOD = "blend"
+
+
+def fit(
+    train: Source,
+    labels: Labels = None,
+    *,
+    method: GivenMethod | None = None,
+    groups: str | ArrayLike | None = None,
+    tune: str | None = None,
+    metric: str | None = None,
+    seed: int = SEED,
+    verbose: bool = True,
+    **options: Any,
+) -> Model:
+    """Fit a method on all of ``train``, and return it for `predict` to use any number of times.
+
+    ``labels`` and ``options`` are those of ``read_dataset``, and ``method``, ``groups``, ``tune``
+    and ``metric`` those of ``evaluate``. The default method is "blend".
+    """
+    checks.check_further_keywords(fit, options, checks.READING_OPTIONS)
+    terms = _terms(tune=tune, metric=metric, seed=seed)
+    named = _checked_method(method, terms)
+    reading = {"labels": labels, "groups": groups, **options}
+    (given,) = inputs.read_inputs([train], reading).values()
+    return _fit(named, given, terms, verbose)
+
+
+def predict(
+    train: Source | Model,
+    new: Source,
+    labels: Labels = None,
+    *,
+    method: GivenMethod | None = None,
+    groups: str | ArrayLike | None = None,
+    tune: str | None = None,
+    metric: str | None = None,
+    seed: int | None = None,
+    out: str | Path | None = None,
+    overwrite: bool = False,
+    verbose: bool = True,
+    **options: Any,
+) -> pd.DataFrame:
+    """Label the rows of ``new``, matching its columns by name to those of ``train``.
+
+    ``train`` is what `fit` returned; or data, which is then fitted with the arguments that `fit`
+    takes. The default method is "blend".
+
+    The table has the identifier and text columns of ``new``, the ``row`` number from 1, the
+    ``predicted`` labels as text, a 0/1 column for each label, and a ``score:`` column for each. If
+    ``new`` is a DataFrame, the table has its index. If ``out`` names a CSV file, the table is
+    written there too. It warns if nearly all rows get no label.
+    """
+    checks.check_further_keywords(predict, options, checks.READING_OPTIONS)
+    if isinstance(train, Model):
+        checks.refuse_unused(
+            "The model is fitted already",
+            labels=labels,
+            method=method,
+            groups=groups,
+            tune=tune,
+            metric=metric,
+            seed=seed,
+        )
+        return train.predict(new, out=out, overwrite=overwrite, verbose=verbose, **options)
+
+    model.check_output(out, overwrite, inputs=[train, new])
+    terms = _terms(tune=tune, metric=metric, seed=SEED if seed is None else seed)
+    named = _checked_method(method, terms)
+    reading = {"labels": labels, "groups": groups, **options}
+    (given,) = inputs.read_inputs([train], reading).values()
+    # Before the fit, which may be long.
+    rows = inputs.read_second(given.data, new, labelled=False, reading=options)
+    fitted = _fit(named, given.noting(model.notes_on_new(rows)), terms, verbose)
+    table = model.label_rows(fitted, rows, model.index_of(new), verbose)
+    model.write_predictions(table, out, overwrite)
+    return table
+
+
+def _terms(*, tune: str | None, metric: str | None, seed: int) -> Terms:
+    if metric is not None:
+        check_metric(metric)
+    return replace(FAIR, search=tune, aim=(metric,) if metric else MEAN_OF_FOUR, seed=seed)
+
+
+def _checked_method(method: GivenMethod | None, terms: Terms) -> NamedMethod:
+    named = named_method(DEFAULT_METHOD if method is None else method)
+    checks.check_tuning([named], terms)
+    return named
+
+
+def _fit(named: NamedMethod, given: Input, terms: Terms, verbose: bool) -> Model:
+    given, _ = inputs.with_related_rows(given)
+    data = given.data
+    given.noting(on_unused_columns(named, data)).introduce(verbose)
+    checks.check_size(named, data)
+    if verbose:
+        print(f"Fitting {named.name} on {counted(len(data.Y), 'row')}.", flush=True)
+
+    # New rows may have gaps where the training rows have none, so there is always an encoder.
+    procedure = Procedure.of(named.method, terms, data, encodes=True)
+    if is_built_in(named.method.estimator) and "verbose" in procedure.estimator.get_params():
+        procedure.estimator.set_params(verbose=verbose)
+    every_row = np.arange(len(data.Y))
+    fitted = procedure.fit(procedure.training_rows(data, every_row), terms.seed)
+
+    notes = [f"{named.name} warned: {text}" for text in first_lines(fitted.warnings)]
+    if terms.search:
+        chosen = format_setting(fitted.chosen) or "nothing, for want of a grid"
+        notes.append(f"Tuning chose {chosen}.")
+    if verbose:
+        inputs.print_notes(notes)
+    return Model(
+        method=named.name,
+        estimator=fitted.model,
+        prepare=fitted.prepare,
+        feature_names=encoded_names(fitted.prepare, data),
+        layout=_without_rows(data),
+        empty_share=data.empty_share,
+        notes=notes,
+        label_frequencies=data.Y.mean(axis=0),
+        reasons=procedure.reasons(fitted, data, every_row),
+    )
+
+
+def _without_rows(data: Dataset) -> Dataset:
+    """A model may be handed on, and must not take the training data with it."""
+    return replace(
+        data,
+        X=data.X[:0].copy(),
+        Y=data.Y[:0].copy(),
+        identifiers={name: [] for name in data.identifiers},
+        test_rows=None,
+        texts=None,
+        groups=None,
+    )

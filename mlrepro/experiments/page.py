@@ -1,0 +1,67 @@
+"""An evaluation as one page of HTML."""
+
+from itertools import islice
+
+from mlrepro import report
+from mlrepro.datasets import describe
+from mlrepro.datasets.summary import what_was_read
+from mlrepro.experiments.inputs import Input
+from mlrepro.experiments.outcome import HEADLINE, Evaluation
+from mlrepro.experiments.reports import answer
+from mlrepro.report.text import best_cells, capitalised, format_cell, with_spread
+
+#: The page has a line for at most so many of the commonest labels.
+MOST_LABELS_SHOWN = 1000
+
+
+def render_report(found: Evaluation) -> str:
+    """It needs the data, so it cannot be made after `load_evaluation`."""
+    if found.comparison is None:
+        raise ValueError("An evaluation that was loaded from a folder has its report there.")
+    said = answer(found)
+    metrics = {key: found.about(key) for key in [found.metric, *HEADLINE, *found.scorers]}
+    cells = {}
+    best = {}
+    for key, metric in metrics.items():
+        cells[key] = with_spread(found.table(key), found.table(key, "std"))
+        best[key] = best_cells(found.table(key), not metric.lower_is_better)
+    is_ranked = len(found.splits) > 1 and said.leader is not None
+    return report.render(
+        "report.html",
+        found=found,
+        titles=_best_first(found, said.leader),
+        answer=said,
+        metrics=metrics,
+        capitalised=capitalised,
+        format_cell=format_cell,
+        cells=cells,
+        best=best,
+        times={"to fit": found.table("fit_seconds"), "to predict": found.table("predict_seconds")},
+        ranking=found.ranks().renamed(found.titles) if is_ranked else None,
+        rank_plot=report.data_address(found.plot_ranks()) if is_ranked else None,
+        sets={name: _section(found, given) for name, given in found.comparison.inputs.items()},
+    )
+
+
+def _best_first(found: Evaluation, leader: str | None) -> dict[str, str]:
+    """The methods' titles. A phone shows the first alone."""
+    places = found.table().rank(axis=1, ascending=found.about().lower_is_better).mean()
+    by_place = places.sort_values(kind="stable").index
+    order = sorted(by_place, key=lambda name: name != leader)
+    return {name: found.titles[name] for name in order}
+
+
+def _section(found: Evaluation, given: Input) -> dict[str, object]:
+    name = given.data.name
+    labels = found.per_label[found.per_label["dataset"] == name]
+    commonest_first = labels.sort_values("rows", ascending=False, kind="stable")
+    by_label = commonest_first.groupby("label", sort=False)
+    return {
+        "read": what_was_read(given.as_read),
+        "statistics": describe(given.as_read),
+        "label_plot": report.data_address(report.plot_labels(given.as_read)),
+        "method_plot": report.data_address(found.plot_scores(name)),
+        "methods": labels["method"].unique(),
+        "labels": list(islice(by_label, MOST_LABELS_SHOWN)),
+        "reasons": {job.method: its for job, its in found.reasons.items() if job.dataset == name},
+    }

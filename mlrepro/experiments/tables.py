@@ -1,0 +1,75 @@
+"""The tables of an evaluation, from the results of its jobs."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+import pandas as pd
+
+from mlrepro.experiments.inputs import Input
+from mlrepro.metrics import METRICS, Counts, Metric
+from mlrepro.runner.failures import Failure
+from mlrepro.runner.jobs import KEY, Job, Result, as_table
+
+
+def _time(what: str) -> Metric:
+    about = f"The processor time {what}, without tuning."
+    return Metric(f"seconds {what}", about, lower_is_better=True)
+
+
+#: The columns of times, which can be shown and ranked as a metric can.
+TIMES = {
+    "fit_seconds": _time("to fit"),
+    "predict_seconds": _time("to predict"),
+    "seconds": _time("to fit and predict"),
+}
+PER_LABEL = ["method", "label", "rows", "precision", "recall", "f1", "dataset"]
+FAILURES = ["dataset", "method", "split", "error", "traceback"]
+
+
+def results_table(results: Mapping[Job, Result], scorers: Iterable[str]) -> pd.DataFrame:
+    """It has a column for every metric, scorer and time, even if no fit gave one."""
+    table = as_table(results)
+    columns = dict.fromkeys([*KEY, *METRICS, *table, *scorers, *TIMES])
+    return table.reindex(columns=list(columns)).fillna({"chosen": ""})
+
+
+def failures_table(failures: Mapping[Job, Failure]) -> pd.DataFrame:
+    rows = [
+        (job.dataset, job.method, job.split, failures[job].error, failures[job].traceback)
+        for job in sorted(failures)
+    ]
+    return pd.DataFrame(rows, columns=FAILURES)
+
+
+def counts_of(results: Mapping[Job, Result]) -> dict[Job, Counts]:
+    """The counts of each job that kept them."""
+    return {
+        job: Counts(np.array(result.counts["by_row"]), np.array(result.counts["by_label"]))
+        for job, result in results.items()
+        if result.counts
+    }
+
+
+def per_label_table(counts: Mapping[Job, Counts], inputs: Mapping[str, Input]) -> pd.DataFrame:
+    """Each label's scores over the test rows of all splits together."""
+    splits: dict[tuple[str, str], list[Counts]] = {}
+    for job, of_split in counts.items():
+        splits.setdefault((job.dataset, job.method), []).append(of_split)
+    tables = []
+    for (dataset, method), parts in splits.items():
+        given = inputs[dataset]
+        pooled = Counts.joined(parts).labels
+        without_test_file = given.data.Y[: len(given.as_read.Y)]
+        columns = {
+            "method": method,
+            "label": given.data.label_names,
+            "rows": without_test_file.sum(axis=0),
+            "precision": pooled.precision(),
+            "recall": pooled.recall(),
+            "f1": pooled.f1(),
+            "dataset": dataset,
+        }
+        tables.append(pd.DataFrame(columns))
+    if not tables:
+        return pd.DataFrame(columns=PER_LABEL)
+    return pd.concat(tables, ignore_index=True)

@@ -1,0 +1,1 @@
+"""The studies of the ML-BTC paper and of the blog."""

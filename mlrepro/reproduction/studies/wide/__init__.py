@@ -1,0 +1,1 @@
+"""The studies that go beyond both papers: many methods, on many sets."""
