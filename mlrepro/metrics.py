@@ -61,12 +61,16 @@ class Confusion:
 
     def pooled(self) -> "Confusion":
         """The counts over all cells, for micro averages."""
-        return Confusion(self.tp.sum(), self.fp.sum(), self.fn.sum(), self.tn.sum())
+        parts = (self.tp, self.fp, self.fn, self.tn)
+        return Confusion(*(part.sum(axis=-1, keepdims=True) for part in parts))
 
 
 @dataclass(frozen=True)
 class Counts:
-    """tp, fp and fn of each row (`by_row`, 3×n) and of each label (`by_label`, 3×q)."""
+    """tp, fp and fn of each row (`by_row`, 3×n) and of each label (`by_label`, 3×q).
+
+    For `score_each`, k predictions of the same rows may be stacked, as 3×k×n and 3×k×q.
+    """
 
     by_row: np.ndarray
     by_label: np.ndarray
@@ -81,13 +85,13 @@ class Counts:
     def rows(self) -> Confusion:
         """The confusion of each row."""
         tp, fp, fn = self.by_row
-        return Confusion(tp, fp, fn, self.by_label.shape[1] - tp - fp - fn)
+        return Confusion(tp, fp, fn, self.by_label.shape[-1] - tp - fp - fn)
 
     @property
     def labels(self) -> Confusion:
         """The confusion of each label."""
         tp, fp, fn = self.by_label
-        return Confusion(tp, fp, fn, self.by_row.shape[1] - tp - fp - fn)
+        return Confusion(tp, fp, fn, self.by_row.shape[-1] - tp - fp - fn)
 
 
 def count(Y_true: MatrixLike, Y_pred: MatrixLike) -> Counts:
@@ -109,17 +113,17 @@ class Metric(NamedTuple):
 
     title: str
     about: str
-    formula: Callable[[Counts, float], float | np.ndarray] | None = None
+    formula: Callable[[Counts, float], np.ndarray] | None = None
     lower_is_better: bool = False
 
 
-def _hamming_loss(counts: Counts, zero_division: float) -> float:
-    return counts.rows.mistakes.mean() / counts.by_label.shape[1]
+def _hamming_loss(counts: Counts, zero_division: float) -> np.ndarray:
+    return counts.rows.mistakes.mean(axis=-1, keepdims=True) / counts.by_label.shape[-1]
 
 
 def _f_of_means(counts: Counts, zero_division: float) -> np.ndarray:
-    precision = counts.rows.precision(zero_division).mean()
-    recall = counts.rows.recall(zero_division).mean()
+    precision = counts.rows.precision(zero_division).mean(axis=-1, keepdims=True)
+    recall = counts.rows.recall(zero_division).mean(axis=-1, keepdims=True)
     return ratio(2 * precision * recall, precision + recall)
 
 
@@ -220,6 +224,8 @@ RANKING_METRICS = tuple(key for key in METRICS if key not in _FORMULAS)
 LOWER_IS_BETTER = frozenset(key for key, metric in METRICS.items() if metric.lower_is_better)
 #: Those that need the counts of the rows alone.
 ROW_METRICS = tuple(key for key in SET_METRICS if not key.startswith("macro"))
+#: Unless a metric is named, tuning serves the mean of these.
+MEAN_OF_FOUR = ("subset_accuracy", "example_f1", "micro_f1", "macro_f1")
 METRIC_TITLES = {key: metric.title for key, metric in METRICS.items()}
 
 
@@ -236,8 +242,13 @@ def score_counts(counts: Counts, zero_division: float = 0) -> dict[str, float]:
     return {key: _score(counts, key, zero_division) for key in SET_METRICS}
 
 
+def score_each(counts: Counts, metric: str, zero_division: float = 0) -> np.ndarray:
+    """One of `SET_METRICS`, for each of the predictions whose counts are stacked."""
+    return _FORMULAS[metric](counts, zero_division).mean(axis=-1)
+
+
 def _score(counts: Counts, metric: str, zero_division: float = 0) -> float:
-    return float(np.mean(_FORMULAS[metric](counts, zero_division)))
+    return float(score_each(counts, metric, zero_division))
 
 
 def resampled_scores(counts: Counts, metric: str, draws: int = 2000, seed: int = 0) -> np.ndarray:

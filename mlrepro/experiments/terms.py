@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from mlrepro.datasets import Dataset
+from mlrepro.metrics import MEAN_OF_FOUR
 
 SEED = 0
-#: Unless a metric is named, tuning serves the mean of these.
-MEAN_OF_FOUR = ("subset_accuracy", "example_f1", "micro_f1", "macro_f1")
 
 #: A measure of the user's own, from the true labels, the predicted ones and the scores.
 Scorer: TypeAlias = Callable[[np.ndarray, np.ndarray, np.ndarray | None], float]

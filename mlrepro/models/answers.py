@@ -79,6 +79,20 @@ def gives_scores(model: object) -> bool:
     return hasattr(model, "predict_proba") or hasattr(model, "decision_function")
 
 
+def gives_margins(model: object) -> bool:
+    """Whether a fitted model's scores are margins around 0, and not estimates of 0 or 1."""
+    if hasattr(model, "predict_proba"):
+        return False
+    if isinstance(model, Pipeline):
+        return gives_margins(model[-1])
+    if isinstance(model, OneVsRestClassifier):
+        return gives_margins(model.estimator)
+    for inner in ("best_estimator_", "estimator_"):  # a search, or a wrapper like Thresholded
+        if hasattr(model, inner):
+            return gives_margins(getattr(model, inner))
+    return hasattr(model, "decision_function") and getattr(model, "cut", 0) == 0
+
+
 def takes_sparse(estimator: object) -> bool:
     """Whether its tags say that it takes sparse features."""
     return hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.sparse

@@ -1,20 +1,17 @@
 """Baselines: the prior, a random forest, ridge regression and SVMs."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
-from scipy import sparse
 from sklearn import linear_model
 from sklearn.ensemble import RandomForestClassifier
 
 from mlrepro.arrays import Matrix, MatrixLike, dense
-from mlrepro.metrics import SET_METRICS, Counts, score_counts
+from mlrepro.metrics import SET_METRICS
 from mlrepro.models.answers import label_scores
 from mlrepro.models.base import DecisionClassifier, ProbabilityClassifier, Seed
 from mlrepro.models.parts.svm import RbfSVM
-from mlrepro.models.thresholds import best_rows
+from mlrepro.models.rules import best_constants
 
 #: Up to here, one decomposition for all labels beats an iterative solver for each.
 MOST_CELLS_TO_DECOMPOSE = 4_000_000
@@ -37,18 +34,8 @@ class Prior(ProbabilityClassifier):
         if self.metric is None:
             return
         self._require_choice("metric", SET_METRICS)
-        n = len(Y)
-        candidates = _candidate_sets(Y)
-        true_in_row = Y.sum(axis=1)
-        positives = Y.sum(axis=0)
-        hits_in_row = (sparse.csr_array(Y) @ candidates.T).T
-        scores = []
-        for chosen, hits in zip(candidates, hits_in_row, strict=True):
-            by_row = np.array([hits, chosen.sum() - hits, true_in_row - hits])
-            by_label = np.array([positives * chosen, (n - positives) * chosen, positives * ~chosen])
-            scores.append(score_counts(Counts(by_row, by_label)))
-        best = best_rows(pd.DataFrame(scores))
-        self.label_sets_ = {metric: candidates[row] for metric, row in best.items()}
+        best = best_constants(Y, [(metric,) for metric in SET_METRICS])
+        self.label_sets_ = dict(zip(SET_METRICS, best, strict=True))
 
     def _scores(self, X: Matrix) -> np.ndarray:
         return np.tile(self.label_frequencies_, (X.shape[0], 1))
@@ -65,15 +52,6 @@ class Prior(ProbabilityClassifier):
         if metric == "macro_gmean":  # a constant has either no recall or no specificity
             labels = np.random.default_rng(0).random(labels.shape) < 0.5
         return labels.astype(np.int64)
-
-
-def _candidate_sets(Y: np.ndarray) -> np.ndarray:
-    """The label sets that a prior chooses from: the k commonest labels, and the commonest set."""
-    place = np.argsort(np.argsort(-Y.mean(axis=0), kind="stable"))
-    k = np.arange(Y.shape[1] + 1)[:, None]
-    label_sets = Counter(row.tobytes() for row in Y == 1)
-    commonest, _ = label_sets.most_common(1)[0]
-    return np.vstack([place < k, np.frombuffer(commonest, bool)])
 
 
 @dataclass(eq=False, repr=False)

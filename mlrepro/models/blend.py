@@ -79,9 +79,17 @@ class Blend(DecisionClassifier):
         `groups` has a value for each row. Rows that share one are related, and are left out
         together when the members are scored. By default, the copies of a row are.
         """
+        self.fit_left_out(X, y, groups)
+        return self
+
+    def fit_left_out(
+        self, X: MatrixLike, y: MatrixLike, groups: ArrayLike | None = None
+    ) -> np.ndarray:
+        """Fit, and return the scores that the training rows get when they are left out."""
         X, Y = self._start_fit(X, y)
         self._require_choice("metric", SET_METRICS)
         names = self._member_names()
+        n_rows = len(Y)
         groups = copy_groups(X) if groups is None else group_numbers(groups, len(Y))
         if len(Y) == 1:  # every label is constant, but each member needs a row to leave out
             X = X[[0, 0]]
@@ -94,7 +102,8 @@ class Blend(DecisionClassifier):
         self.weights_ = _shares(unseen, Y)
         self.at_least_one_ = needs_one_label(Y, self.metric)
         self.threshold_ = best_threshold(self._mix(unseen), Y, self.metric, self.at_least_one_)
-        return self._finish_fit(Y)
+        self._finish_fit(Y)
+        return self._mix(unseen)[:n_rows]
 
     def _member_names(self) -> list[str]:
         names = [self.members] if isinstance(self.members, str) else list(self.members)
