@@ -1,20 +1,18 @@
-"""Comparing methods over several data sets (Demšar 2006), or over the splits of one.
-
-`scores` is a table with a row for each data set and a column for each method.
-"""
+"""Tests of the methods' mean ranks over several data sets (Demšar 2006)."""
 
 import math
-from itertools import combinations, permutations, product
+from itertools import permutations, product
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-#: The random draws of a permutation test, or of a bootstrap.
+from mlrepro.stats.tables import check_control, complete
+from mlrepro.stats.ties import tied_ranks
+
+#: The most shuffles of a permutation test.
 SHUFFLES = 10_000
-#: On fewer sets, Wilcoxon's test cannot reach 5%, and no pair gets a verdict.
-FEWEST_SETS_FOR_A_VERDICT = 6
 #: With fewer degrees of freedom than this, the F distribution misleads.
 ENOUGH_FOR_F = 100
 
@@ -26,22 +24,12 @@ class Friedman(NamedTuple):
     p_value: float
 
 
-def _complete(scores: pd.DataFrame) -> pd.DataFrame:
-    """The scores as numbers, checked to have no gap."""
-    if scores.shape[0] < 1 or scores.shape[1] < 2:
-        raise ValueError("A comparison needs at least one data set and two methods.")
-    missing = np.argwhere(scores.isna().to_numpy())
-    if len(missing):
-        row, column = missing[0]
-        raise ValueError(
-            f"The score of {scores.columns[column]} on {scores.index[row]} is missing."
-        )
-    return scores.astype(float).round(12)  # equal means stay tied, whatever the order of summing
-
-
 def ranks(scores: pd.DataFrame, higher_is_better: bool = True) -> pd.DataFrame:
     """Each method's rank on each set. The best is 1, and ties share their mean rank."""
-    return _complete(scores).rank(axis=1, ascending=not higher_is_better)
+    values = complete(scores).to_numpy()
+    if higher_is_better:
+        values = -values
+    return pd.DataFrame(tied_ranks(values), index=scores.index, columns=scores.columns)
 
 
 def mean_ranks(scores: pd.DataFrame, higher_is_better: bool = True) -> pd.Series:
@@ -124,17 +112,11 @@ def nemenyi(scores: pd.DataFrame) -> pd.DataFrame:
 
 def bonferroni_dunn(scores: pd.DataFrame, control: str) -> pd.Series:
     """The p-value of each other method's mean rank against the control's, times their number."""
-    _check_control(scores, control)
+    check_control(scores, control)
     n, k = scores.shape
     mean = ranks(scores).mean()
     z = (mean.drop(control) - mean[control]).abs() / (np.sqrt(2) * _rank_unit(k, n))
     return pd.Series(2 * stats.norm.sf(z) * (k - 1), z.index).clip(upper=1)
-
-
-def _check_control(scores: pd.DataFrame, control: str) -> None:
-    if control not in scores:
-        known = ", ".join(map(str, scores))
-        raise ValueError(f"The control {control!r} is not among the methods: {known}.")
 
 
 def indistinct_groups(mean_rank: pd.Series, difference: float) -> list[list[str]]:
@@ -150,70 +132,3 @@ def indistinct_groups(mean_rank: pd.Series, difference: float) -> list[list[str]
         if reaches_further:
             groups.append(group)
     return groups
-
-
-def holm(p_values: np.ndarray) -> np.ndarray:
-    """Holm's step-down adjustment of a family of p-values."""
-    still_in_play = np.arange(len(p_values), 0, -1)
-    adjusted = np.empty(len(p_values))
-    adjusted[np.argsort(p_values)] = np.maximum.accumulate(np.sort(p_values) * still_in_play)
-    return np.minimum(adjusted, 1)
-
-
-def wilcoxon_holm(scores: pd.DataFrame, control: str | None = None) -> pd.DataFrame:
-    """Wilcoxon's signed-rank test for each pair of methods, or of `control` against each other."""
-    scores = _complete(scores)
-    if control is None:
-        pairs = list(combinations(scores, 2))
-    else:
-        _check_control(scores, control)
-        pairs = [(control, method) for method in scores if method != control]
-    rows = []
-    for first, second in pairs:
-        gaps = (scores[first] - scores[second]).round(12)
-        p_value = stats.wilcoxon(gaps).pvalue if gaps.any() else 1.0
-        rows.append((first, second, (gaps > 0).sum(), (gaps < 0).sum(), p_value))
-    table = pd.DataFrame(rows, columns=["first", "second", "higher", "lower", "p_value"])
-    return table.assign(p_holm=holm(table["p_value"].to_numpy()))
-
-
-def differences(
-    scores: pd.DataFrame, control: str | None = None, margin: float = 0.01
-) -> pd.DataFrame:
-    """For the pairs of `wilcoxon_holm`: wins, losses, the median difference and a verdict.
-
-    Higher scores are better. `low` and `high` bound the median's 90% bootstrap interval. A pair is
-    "equivalent" if that lies within ±`margin`; else the first is "better" or "worse" if Holm's
-    p-value is below 0.05; else it is "undecided", as every pair is on fewer than six sets.
-    """
-    n = len(scores)
-    table = wilcoxon_holm(scores, control).set_index(["first", "second"])
-    table = table.rename(columns={"higher": "wins", "lower": "losses"}).drop(columns="p_value")
-    gaps = np.array([scores[first] - scores[second] for first, second in table.index], float)
-    draws = np.random.default_rng(0).integers(n, size=(SHUFFLES, n))
-    resampled_medians = [np.median(gap[draws], axis=1) for gap in gaps]
-    low, high = np.quantile(resampled_medians, [0.05, 0.95], axis=1)
-    median = np.median(gaps, axis=1)
-    differs = table["p_holm"] < 0.05
-    within_margin = np.maximum(-low, high) <= margin
-    cases = {  # the first that holds decides
-        "equivalent": within_margin & (n >= FEWEST_SETS_FOR_A_VERDICT),
-        "better": differs & (median > 0),
-        "worse": differs,
-    }
-    verdict = np.select(list(cases.values()), list(cases), default="undecided")
-    return table.assign(median=median, low=low, high=high, verdict=verdict)
-
-
-def corrected_t_test(gaps: np.ndarray, test_over_train: float) -> float:
-    """The p-value of two methods' gaps on the splits of one set (Nadeau and Bengio 2003).
-
-    Splits share training rows, so their gaps agree more than independent ones would. The test
-    widens the variance by `test_over_train`, the number of test rows for each training row.
-    """
-    if len(gaps) < 2:
-        raise ValueError("A t-test needs at least two splits.")
-    error = np.sqrt(np.var(gaps, ddof=1) * (1 / len(gaps) + test_over_train))
-    if error == 0:
-        return float(np.mean(gaps) == 0)
-    return float(2 * stats.t.sf(abs(np.mean(gaps)) / error, len(gaps) - 1))
