@@ -6,6 +6,7 @@ import pandas as pd
 
 from mlrepro.metrics import Metric
 from mlrepro.report.text import best_cells, capitalised, printable
+from mlrepro.stats import gap
 
 _ESCAPES = {character: "\\" + character for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -81,7 +82,7 @@ def _title_row(metric: Metric, n_columns: int) -> str:
 
 
 def _rows_of_sets(block: Block, digits: int) -> list[str]:
-    is_best = best_cells(block.mean, not block.metric.lower_is_better, digits)
+    is_best = _bold_cells(block, digits)
     wins = _wins_by_cell(block)
     rows = []
     for row, dataset in enumerate(block.mean.index):
@@ -97,6 +98,14 @@ def _rows_of_sets(block: Block, digits: int) -> list[str]:
             cells.append(cell)
         rows.append(_row(dataset, cells))
     return rows
+
+
+def _bold_cells(block: Block, digits: int) -> pd.DataFrame:
+    """The best of each row, with all that print the same, or that differ only by rounding."""
+    higher_is_better = not block.metric.lower_is_better
+    best = block.mean.max(axis=1) if higher_is_better else block.mean.min(axis=1)
+    is_tied = gap(block.mean, best.to_frame()) == 0
+    return best_cells(block.mean, higher_is_better, digits) | is_tied
 
 
 def _closing_rows(block: Block) -> list[str]:

@@ -11,9 +11,6 @@ import pandas as pd
 from mlrepro import stats
 from mlrepro.text import listed
 
-#: With fewer sets, one method wins them all by chance more than once in twenty: 2 / 2**5 > 0.05.
-FEWEST_SETS = 6
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Ranking:
@@ -92,7 +89,7 @@ class Ranking:
     @property
     def has_too_few_sets(self) -> bool:
         """Whether even winning on every set could be a matter of chance, at 5%."""
-        return len(self.scores) < FEWEST_SETS
+        return len(self.scores) < stats.FEWEST_SETS_FOR_A_VERDICT
 
     def to_frame(self) -> pd.DataFrame:
         """Each method's mean rank, and its p-value against the control."""

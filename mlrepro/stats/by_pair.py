@@ -90,7 +90,7 @@ def margin_for(metric: str, scores: pd.DataFrame) -> Margin:
     It is 0.01 for a score that spans 0 to 1 on any data, such as F1 or exact match. Hamming loss,
     ranking loss, coverage and times take their size from the data, so there it is 2% of the pair's
     larger loss on each set; 1 − Hamming loss is judged as Hamming loss is. A metric of unknown
-    scale has no margin, and methods are equivalent in it only if they tie on every set.
+    scale has a margin of 0, as no lead in it is known to be small.
     """
     key = metric.removeprefix("own_")
     if key == "hamming_accuracy":
@@ -108,8 +108,8 @@ def differences(
     """For the pairs of `wilcoxon_holm`: wins, losses, the median difference and a verdict.
 
     Higher scores are better. `low` and `high` bound the median's 90% bootstrap interval. Ties pull
-    a median to 0 however large the other gaps are, so the interval is widened to hold that of the
-    untied sets too.
+    a median to 0 however large the other gaps are, so the interval is widened, if need be, to hold
+    the median of the untied sets.
 
     A pair is "equivalent" if that lies within ±`margin`; else the first is "better" or "worse", in
     the direction of Wilcoxon's test, if Holm's p-value is below 0.05; else it is "undecided", as
@@ -162,18 +162,14 @@ def _is_within(gaps: np.ndarray, margins: np.ndarray) -> bool:
 
 
 def _interval(values: np.ndarray, is_untied: np.ndarray) -> tuple[float, float]:
-    """The least interval that holds the median's, both on all sets and on the untied ones."""
-    ends = _interval_of_median(values)
-    if is_untied.any() and not is_untied.all():
-        ends += _interval_of_median(values[is_untied])
-    return min(ends), max(ends)
-
-
-def _interval_of_median(values: np.ndarray) -> list[float]:
+    """The median's 90% bootstrap interval, widened to hold the median of the untied sets."""
     n = len(values)
-    samples = np.sort(values[_draws(n)], axis=1)  # several times as fast as np.median
+    samples = np.sort(values[_draws(n)], axis=1)  # faster than np.median
     medians = (samples[:, (n - 1) // 2] + samples[:, n // 2]) / 2
-    return np.quantile(medians, [ALPHA, 1 - ALPHA]).tolist()
+    ends = np.quantile(medians, [ALPHA, 1 - ALPHA]).tolist()
+    if is_untied.any():
+        ends.append(float(np.median(values[is_untied])))
+    return min(ends), max(ends)
 
 
 @lru_cache(maxsize=8)
