@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 
 import arff
+import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from benchmarks.timing import peak_megabytes, report, seconds
@@ -20,13 +22,25 @@ def write_arff(data: Dataset, copies: int, path: Path) -> None:
     path.write_text(f"@relation '-C -{data.Y.shape[1]}'\n{header}@data\n{body * copies}")
 
 
+def compare_frame_with_arrays() -> None:
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.normal(size=(20_000, 100))).add_prefix("x")
+    Y = pd.DataFrame(random.integers(2, size=(20_000, 10))).add_prefix("y")
+    as_frame = seconds(partial(read_dataset, X.join(Y), -10), 5)
+    as_arrays = seconds(partial(Dataset.from_arrays, X, Y), 5)
+    report("A DataFrame of numbers, read_dataset / from_arrays", as_frame, as_arrays)
+
+
 def main() -> None:
+    compare_frame_with_arrays()
     bibtex = load_dataset("bibtex")
     with tempfile.TemporaryDirectory() as folder:
-        once, tenfold = Path(folder) / "once.arff", Path(folder) / "tenfold.arff"
+        once = Path(folder) / "once.arff"
+        tenfold = Path(folder) / "tenfold.arff"
         write_arff(bibtex, 1, once)
         write_arff(bibtex, 10, tenfold)
-        read_once, read_tenfold = partial(read_dataset, once), partial(read_dataset, tenfold)
+        read_once = partial(read_dataset, once)
+        read_tenfold = partial(read_dataset, tenfold)
 
         ours = seconds(read_once, 5)
         theirs = seconds(lambda: arff.loads(once.read_text(), True, arff.LOD), 5)

@@ -109,6 +109,7 @@ def test_a_copy_of_a_label_is_left_out(frame, labels):
     [
         1 - FRAME["a"],
         FRAME["a"] + 1,
+        FRAME["a"].mask(FRAME["u"] > 1),
         FRAME["a"].map({0: "well", 1: "ill"}),
         FRAME["a"].map({0: None, 1: 7.5}),
         FRAME[LABELS] @ [1, 2, 4],
@@ -145,6 +146,8 @@ FIRST_NAMES = np.array([f"{first}{last}" for first in "ABCDEFGHIJ" for last in "
         ("id", PATIENTS),
         ("scan_id", pd.Categorical(PATIENTS)),
         ("user", FIRST_NAMES[PATIENTS]),
+        ("name", FIRST_NAMES[PATIENTS]),
+        ("scan", [f"P-{k}-left" for k in PATIENTS]),
         ("who", [f"P{k:03}" for k in PATIENTS]),
         ("from", [f"{name}@example.org" for name in FIRST_NAMES[PATIENTS]]),
         ("file", [f"{k * 7 % 150}/image.png" for k in range(ROWS)]),

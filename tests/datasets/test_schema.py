@@ -50,6 +50,8 @@ KINDS = {
     "numbers and a word": (words("2", "3", "4", "more"), Kind.CATEGORY, LEVEL),
     "genotypes": (words("AA", "Aa", "aa"), Kind.CATEGORY, LEVEL % 3),
     "two genes": (words("AABBCC", "AaBbCc", "aabbcc"), Kind.CATEGORY, LEVEL % 3),
+    "intervals": (words("(0, 5]", "(5, 9]"), Kind.CATEGORY, LEVEL % 2),
+    "debts": (words("(1)", "(2)"), Kind.NUMBER, -1 - LEVEL % 2),
     "durations": (pd.to_timedelta(SECONDS, "s"), Kind.DURATION, SECONDS),
     "minutes": ([f"{s // 60}:{s % 60:02}" for s in SECONDS], Kind.DURATION, SECONDS),
     "dates": (DAYS, Kind.DATE, DAY_NUMBER + 7 * LEVEL),
@@ -229,6 +231,12 @@ def test_a_set_of_an_earlier_release_reads_new_rows_as_a_new_one_does(saved):
 def test_dates_that_an_earlier_release_took_as_categories_still_are():
     train = read_dataset(table(DAYS.astype(str) + " 00:00:00"), LABELS, nominal="c")
     new = read_like(replace(train, schema=None), table(DAYS), labelled=False)
+    np.testing.assert_array_equal(new.X[:, 0], LEVEL)
+
+
+def test_durations_that_an_earlier_release_took_as_days_still_are():
+    train = read_dataset(table([f"{k} days" for k in LEVEL]), LABELS)
+    new = read_like(replace(train, schema=None), table(pd.to_timedelta(LEVEL, "D")), labelled=False)
     np.testing.assert_array_equal(new.X[:, 0], LEVEL)
 
 

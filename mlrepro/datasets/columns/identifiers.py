@@ -27,7 +27,7 @@ _SUBJECTS = (
     "student|pupil|employee|speaker|author|writer|reviewer|donor|animal|mouse|household|family|"
     "account|session|case|mrn|患者|用户"
 )
-_SUBJECT = re.compile(_SUBJECTS)
+_SUBJECT = re.compile(rf"{_SUBJECTS}|(full )?name|file ?name|姓名")
 _NUMBERED_SUBJECT = re.compile(
     rf"(.* )?({_SUBJECTS}) ?(id|no|nr|nbr|num|number|code|key|name|#|编号)|id ?({_SUBJECTS})"
 )
@@ -36,7 +36,7 @@ _ROW_NUMBER = re.compile(r"index|idx|level \d|row|no|nr|#|序号")
 _UNNAMED = re.compile(rf"{re.escape(INDEX_NAME)}|unnamed: 0(\.\d+)?")
 _NEXT_UNNAMED = re.compile(r"column\d+|unnamed: \d+")
 _FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*")
-_CODE = re.compile(r"([^\W\d]+[-_ #]?)\d+")  # P017
+_CODE = re.compile(r"[^\W\d]+[-_ #]?\d\S*")  # P017
 _HASH_OR_ADDRESS = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f-]{8,}|[^@\s]+@[^@\s]+\.\w+", re.I)
 
 
@@ -78,17 +78,14 @@ def is_named_as_identifier(name: str) -> bool:
 
 
 def holds_codes(table: Table, column: int) -> bool:
-    """Whether many values are all like P017, with one prefix, or are hashes or mail addresses."""
+    """Whether many values differ only in their digits, as P017 does, or are hashes or mail addresses."""
     if not table.has_words(column):
         return False
     words = _sample(table, column)
     if len(words) <= MANY_VALUES:
         return False
-    prefixes = set()
-    for word in words:
-        code = _CODE.fullmatch(word)
-        prefixes.add(code[1] if code else None)
-    if len(prefixes) == 1 and None not in prefixes:
+    shapes = {re.sub(r"\d+", "0", word) for word in words}
+    if len(shapes) == 1 and _CODE.fullmatch(shapes.pop()):
         return True
     matches = [word for word in words if _HASH_OR_ADDRESS.fullmatch(word)]
     return len(matches) > _NEARLY_ALL * len(words)

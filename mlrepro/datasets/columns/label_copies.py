@@ -63,35 +63,54 @@ def two_valued_copies(X: Matrix, Y: np.ndarray) -> dict[int, int]:
     Each is given with its label. A match that could be an accident, as in a short table, is none.
     """
     flags = two_valued(X)
-    if not flags:
-        return {}
-    rows = len(Y)
-    positives = Y.sum(axis=0)
-    # The logarithm of how many ways there are to place a label's positive rows.
-    ways = -np.log(rows + 1) - special.betaln(rows - positives + 1, positives + 1)
-    unlikely = np.log(len(flags) * Y.shape[1] / _CHANCE)
-    telling = np.flatnonzero(ways > unlikely).tolist()
+    comparisons = max(len(flags), 1) * Y.shape[1]
+    telling = np.flatnonzero(_is_telling(Y, comparisons)).tolist()
     label_of = {_pattern(Y[:, label]): label for label in telling}
-
     if sparse.issparse(X):
         X = sparse.csc_array(X)
-        counts = np.diff(X.indptr)
-        could_match = np.isin(counts, [*positives[telling], *(rows - positives[telling])])
-        flags = [j for j in flags if could_match[j]]
+        positives = Y[:, telling].sum(axis=0)
+        could_match = np.isin(np.diff(X.indptr), [*positives, *(len(Y) - positives)])
+        flags = np.flatnonzero(could_match).tolist()
+
     copies = {}
     for j in flags:
         values = dense(X[:, [j]]).ravel()
         label = label_of.get(_pattern(values))
+        if label is None and np.isnan(values).any():
+            label = _match_where_known(values, Y, comparisons)
         if label is not None:
             copies[j] = label
     return copies
 
 
+def _is_telling(Y: np.ndarray, comparisons: int) -> np.ndarray:
+    """Whether each label's positive rows can lie in so many ways that no flag matches by luck."""
+    rows = len(Y)
+    positives = Y.sum(axis=0)
+    log_ways = -np.log(rows + 1) - special.betaln(rows - positives + 1, positives + 1)
+    return log_ways > np.log(comparisons / _CHANCE)
+
+
+def _match_where_known(values: np.ndarray, Y: np.ndarray, comparisons: int) -> int | None:
+    """The label that a column with gaps matches in all its other rows."""
+    rows = np.flatnonzero(~np.isnan(values))
+    if len(np.unique(values[rows])) != 2:
+        return None
+    differs = values[rows] != values[rows[0]]
+    head_matches = (Y[rows[:_HEAD]] != Y[rows[0]]) == differs[:_HEAD, None]
+    for label in np.flatnonzero(head_matches.all(axis=0)).tolist():
+        known = Y[rows, label]
+        if np.array_equal(known != known[0], differs) and _is_telling(known, comparisons):
+            return label
+    return None
+
+
 def two_valued(X: Matrix) -> list[int]:
-    """The columns that may have just two values, NaN included, to judge by their first rows."""
+    """The columns that may have just two values, and gaps, to judge by their first rows."""
     if sparse.issparse(X):  # whose first rows are mostly zeros, and so show nothing
         return list(range(X.shape[1]))
-    return np.flatnonzero(_values_at_the_top(X) <= 2).tolist()
+    has_gap = np.isnan(X[:_HEAD]).any(axis=0)
+    return np.flatnonzero(_values_at_the_top(X) - has_gap <= 2).tolist()
 
 
 def _values_at_the_top(X: np.ndarray) -> np.ndarray:

@@ -12,6 +12,7 @@ from mlrepro.datasets.words import BLANK, fold
 
 _SAMPLE = 200  # cells, which show what a column holds
 _LONGEST_READ = 2000  # characters of each
+_LONGEST_CODE = 200
 _FEW_CELLS = 5  # so few different sentences are categories
 _FEWEST_WORDS = 3  # in a cell of prose, on average
 _FILE_OR_CODE = re.compile(r"[!-~]*[\d_./@][!-~]+")
@@ -54,7 +55,10 @@ def holds_names_or_paths(table: Table, column: int) -> bool:
     cells = [cell for cell in table.text(column)[:_SAMPLE] if cell not in BLANK]
     if any(_LIST.search(cell) for cell in cells):
         return False
-    return all(" " not in cell for cell in cells) or holds_names(table, column)
+    if all(_FILE_OR_CODE.fullmatch(cell[:_LONGEST_CODE]) for cell in cells):
+        return True
+    have_two_parts = np.mean([" " in cell for cell in cells]) > 0.8  # unlike most towns
+    return bool(have_two_parts) and holds_names(table, column)
 
 
 def _is_capitalised(cell: str) -> bool:
@@ -81,7 +85,7 @@ def _sample_of_words(table: Table, column: int) -> list[set[str]]:
     distinct = (cell for cell in dict.fromkeys(table.text(column)) if cell not in BLANK)
     rows = []
     for cell in islice(distinct, _SAMPLE):
-        if not _FILE_OR_CODE.fullmatch(cell[:200]):
+        if not _FILE_OR_CODE.fullmatch(cell[:_LONGEST_CODE]):
             found = terms(cell[:_LONGEST_READ])
             rows.append({term for term in found if not re.search(r"[\d…]", term)})
     return rows

@@ -21,6 +21,7 @@ _SECONDS_IN_DAY = 86_400
 _TIME = r"(?P<time>,?[ T]\d{1,2}:\d\d.{0,20})?"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _YEAR_FIRST = re.compile(rf"[12]\d{{3}}([-/.])[01]?\d\1[0-3]?\d{_TIME}")
+_YEAR_AND_MONTH = re.compile(r"(19|20)\d\d-(0[1-9]|1[0-2])")
 _WITH_MONTH_NAME = re.compile(
     rf"(?:\d\d?[- ]{_MONTH}[- ](?:\d\d)?|{_MONTH} \d\d?,? \d\d)\d\d{_TIME}", re.IGNORECASE
 )
@@ -57,7 +58,8 @@ def holds_durations(table: Table, column: int) -> bool:
 
 
 def _is_date(cell: str) -> bool:
-    return any(form.fullmatch(cell) for form in (_YEAR_FIRST, _YEAR_LAST, _WITH_MONTH_NAME))
+    forms = (_YEAR_FIRST, _YEAR_LAST, _YEAR_AND_MONTH, _WITH_MONTH_NAME)
+    return any(form.fullmatch(cell) for form in forms)
 
 
 def _is_duration(cell: str) -> bool:

@@ -13,7 +13,8 @@ from mlrepro.datasets.words import MISSING
 from mlrepro.text import counted, option
 
 _SAMPLE = 40  # cells, which show what a column holds
-_IN_BRACKETS = re.compile(r"[\[(]([^][()]*)[\])]")
+# Not (5), which is an accountant's minus, nor (0, 5], which is an interval.
+_LIST = re.compile(r"\[[^][()]*\]|\([^][(),]*, [^][()]*\)")
 
 
 def vector_width(table: Table, column: int) -> int | None:
@@ -31,7 +32,7 @@ def vector_width(table: Table, column: int) -> int | None:
             return None
         vectors.append(vector)
     widths = [len(vector) for vector in vectors]
-    if not any(widths):
+    if not widths:
         return None
     if len(set(widths)) > 1 and not any((vector % 1).any() for vector in vectors):
         return None
@@ -69,16 +70,17 @@ def _cells(table: Table, column: int) -> Sequence[object] | pd.Series | None:
 
 def _is_missing(cell: object) -> bool:
     if isinstance(cell, str):
-        return cell.lower() in MISSING
-    return cell is None or (pd.api.types.is_scalar(cell) and pd.isna(cell))
+        return cell.lower() in MISSING or cell == "[]"
+    if isinstance(cell, list | tuple | np.ndarray):
+        return len(cell) == 0
+    return pd.api.types.is_scalar(cell) and pd.isna(cell)
 
 
 def _as_vector(cell: object) -> np.ndarray | None:
     if isinstance(cell, str):
-        listed = _IN_BRACKETS.fullmatch(cell)
-        if not listed:
+        if not _LIST.fullmatch(cell):
             return None
-        cell = re.findall(r'[^\s,"]+', listed[1].replace("null", "nan"))
+        cell = re.findall(r'[^\s,"]+', cell[1:-1].replace("null", "nan"))
     if not isinstance(cell, list | tuple | np.ndarray):
         return None
     try:

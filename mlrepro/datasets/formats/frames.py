@@ -104,13 +104,12 @@ def _name(name: Hashable, position: int) -> str:
 def _index_levels(index: pd.Index, taken: list[str]) -> dict[str, pd.Series]:
     """The levels by name, without pandas' own numbering and those that are columns as well."""
     levels: dict[str, pd.Series] = {}
+    if index.name is None and pd.api.types.is_integer_dtype(index):
+        return levels
     for position, name in enumerate(index.names):
-        values = index.get_level_values(position)
-        if name is None and pd.api.types.is_integer_dtype(values):
-            continue
         spelt = _name("" if name is None else name, position)
         if spelt not in taken:
-            levels[spelt] = pd.Series(values)
+            levels[spelt] = pd.Series(index.get_level_values(position))
     return levels
 
 
@@ -151,7 +150,7 @@ def _spell(cell: object) -> str:
         return Exact(str(cell).removesuffix(".0"))
     if isinstance(cell, COLLECTIONS):
         return json.dumps(cell, ensure_ascii=False, default=_as_plain)
-    if isinstance(cell, pd.Timestamp):
+    if isinstance(cell, pd.Timestamp | pd.Timedelta):
         return str(cell).removesuffix(" 00:00:00")
     return str(_as_plain(cell)).strip()
 
