@@ -234,8 +234,8 @@ def _as_cells(values: np.ndarray, column: Column) -> ArrayLike:
     numbers = pd.Series(values[:, 0])
     if column.categories is None or column.kind is Kind.BOOLEAN:
         return numbers
-    words = numbers.map(dict(enumerate(column.categories))).astype(object)
-    return words.mask(words.isna() & numbers.notna(), NEW_CATEGORY)
+    words = dict(enumerate(column.categories))
+    return numbers.map(lambda code: words.get(code, NEW_CATEGORY), na_action="ignore")
 
 
 def _checked_features(X: ArrayLike | Matrix) -> Matrix:

@@ -47,6 +47,11 @@ def test_a_saved_index_is_no_feature(write, index):
     assert read_dataset(pd.read_csv(path), LABELS).feature_names == ["u", "v"]
 
 
+def test_numbered_names_after_a_saved_index_are_features(write):
+    path = write("a.csv", FRAME.rename(columns={"u": "column1", "v": "column2"}).to_csv())
+    assert read_dataset(path, LABELS).feature_names == ["column1", "column2"]
+
+
 DOUBTFUL = {
     "sorted by price": NOISE.assign(x=PRICES, a=PRICES > 15_000, b=PRICES < 5000, c=FRAME["c"])
     .astype(dict.fromkeys(LABELS, int))

@@ -264,7 +264,7 @@ def test_the_frame_of_arrays_has_no_counter():
 
 
 def test_an_unknown_keyword_is_named_with_the_nearest():
-    with pytest.raises(TypeError, match="'group'. Did you mean 'groups'"):
+    with pytest.raises(TypeError, match=r"'group'\. Did you mean 'groups'"):
         read_dataset(MIXED, LABELS, group="id")
     with pytest.raises(TypeError, match="read_like has no keyword 'decimals'"):
         read_like(read_dataset(MIXED, LABELS), MIXED, labelled=False, decimals=",")

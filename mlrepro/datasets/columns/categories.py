@@ -46,7 +46,7 @@ def learn_categories(table: Table, column: int) -> Column:
     name = table.names[column]
     key_of: Callable[[str], str] = fold
     clashing = _differing_in_case(present)
-    if clashing and (_is_categorical(table, column) or not all(map(_is_ordinary, clashing))):
+    if clashing and (table.is_categorical(column) or not all(map(_is_ordinary, clashing))):
         key_of = tidy_spacing
         table.notes.append(f"In {name!r}, letter case tells categories apart: {quoted(clashing)}.")
     first = {key_of(word): word for word in reversed(present)}
@@ -55,11 +55,6 @@ def learn_categories(table: Table, column: int) -> Column:
         table.notes.append(f"In {name!r}, words that differ in {differences} are one category.")
     categories = sorted(first.values(), key=lambda word: (fold(word), word))
     return Column(role=Role.FEATURE, kind=Kind.CATEGORY, categories=tuple(categories))
-
-
-def _is_categorical(table: Table, column: int) -> bool:
-    typed = table.typed(column)
-    return typed is not None and typed.dtype == "category"
 
 
 def _differing_in_case(words: Iterable[str]) -> list[str]:

@@ -86,7 +86,7 @@ def _values(table: Table, column: int, rows: int) -> np.ndarray:
     if stored is not None:
         return stored[:rows]
     typed = table.typed(column)
-    if typed is not None and (typed.dtype.kind != "O" or typed.dtype == "category"):
+    if typed is not None and (typed.dtype.kind != "O" or table.is_categorical(column)):
         return np.full(rows, np.nan)
     cells = table.text(column)[:rows] if typed is None else typed.iloc[:rows].astype(str)
     return pd.to_numeric(np.array(cells, dtype=object), errors="coerce").astype(np.float64)

@@ -36,7 +36,7 @@ def named_group(table: Table, groups: object) -> set[int]:
 def codes_of_cells(cells: Sequence[str]) -> np.ndarray:
     """The group of each row of a column of text."""
     keys = {cell: _key(cell) for cell in set(cells)}
-    return _codes(pd.Series([keys[cell] for cell in cells], dtype=object))
+    return _codes(np.array([keys[cell] for cell in cells], dtype=object))
 
 
 def codes_of_values(values: ArrayLike, rows: int, index: pd.Index | None = None) -> np.ndarray:
@@ -55,8 +55,9 @@ def codes_of_values(values: ArrayLike, rows: int, index: pd.Index | None = None)
         )
     if isinstance(values, pd.Series):
         values = _aligned(values, pd.RangeIndex(rows) if index is None else index)
-    column = pd.Series(np.asarray(values, dtype=object))
-    return _codes(column.mask(column.isin([""])))
+    cells = np.array(values, dtype=object)
+    cells[pd.Series(cells, dtype=object).isin([""])] = None
+    return _codes(cells)
 
 
 def codes_of_rows(values: ArrayLike, table: Table, source: object) -> np.ndarray:
@@ -74,7 +75,7 @@ def _key(cell: str) -> str | None:
     return whole[1] if whole else cell
 
 
-def _codes(values: pd.Series) -> np.ndarray:
+def _codes(values: np.ndarray) -> np.ndarray:
     """Number the groups as they first appear. A row whose value is missing is a group alone."""
     codes, _ = pd.factorize(values)
     missing = np.flatnonzero(codes < 0)

@@ -9,6 +9,7 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
+from mlrepro.datasets.columns.counters import row_counters
 from mlrepro.datasets.formats.cells import TextTable
 from mlrepro.datasets.formats.header import INDEX_NAME
 from mlrepro.datasets.formats.table import Table
@@ -19,7 +20,10 @@ MANY_VALUES = 20
 _FEW_VALUES = 5
 _FEWEST_NAMED = 3  # values of a column such as patient_id; a label has two
 _FEWEST_IN_WORDS = 10  # values of a column such as customer, which may also hold "new" or "loyal"
+_MOST = 0.8
 _NEARLY_ALL = 0.9
+_WIDEST_LONG_TABLE = 1000  # columns; a wider table is not searched for repeated items
+_STRAYS = 0.05  # the share of rows that may repeat by accident
 _SAMPLE = 200  # cells, which show the shape of a column's values
 
 _SUBJECTS = (
@@ -34,7 +38,6 @@ _NUMBERED_SUBJECT = re.compile(
 _IDENTIFIER = re.compile(r"(.* )?(id|uuid|guid|identifier)|id .*|[psu]id|.*编号")
 _ROW_NUMBER = re.compile(r"index|idx|level \d|row|no|nr|#|序号")
 _UNNAMED = re.compile(rf"{re.escape(INDEX_NAME)}|unnamed: 0(\.\d+)?")
-_NEXT_UNNAMED = re.compile(r"column\d+|unnamed: \d+")
 _FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*")
 _CODE = re.compile(r"[^\W\d]+[-_ #]?\d\S*")  # P017
 _HASH_OR_ADDRESS = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f-]{8,}|[^@\s]+@[^@\s]+\.\w+", re.I)
@@ -45,7 +48,7 @@ def saved_index(table: Table) -> set[int]:
     found = set(range(table.index_levels))
     for j, name in _own_names(table):
         key = name.lower()
-        is_next_level = j - 1 in found and _NEXT_UNNAMED.fullmatch(key)
+        is_next_level = j - 1 in found and key in (f"column{j + 1}", f"unnamed: {j}")
         if _UNNAMED.fullmatch(key) or (is_next_level and j > table.index_levels):
             found.add(j)
     return found
@@ -78,7 +81,7 @@ def is_named_as_identifier(name: str) -> bool:
 
 
 def holds_codes(table: Table, column: int) -> bool:
-    """Whether many values differ only in their digits, as P017 does, or are hashes or mail addresses."""
+    """Whether many values are like P017 but for their digits, or are hashes or mail addresses."""
     if not table.has_words(column):
         return False
     words = _sample(table, column)
@@ -97,11 +100,10 @@ def holds_free_words(table: Table, column: int) -> bool:
         return False
     counts = value_counts(table, column)
     rows = counts.sum()
-    nearly_all_differ = len(counts) > max(_FEW_VALUES, 0.8 * rows)
-    typed = table.typed(column)
-    if typed is not None and typed.dtype == "category":
+    if table.is_categorical(column):
         return len(counts) == rows > MANY_VALUES
-    return nearly_all_differ or len(counts) > max(MANY_VALUES, rows / 2)
+    mostly_differ = len(counts) > max(_FEW_VALUES, _MOST * rows)
+    return mostly_differ or len(counts) > max(MANY_VALUES, rows / 2)
 
 
 def value_counts(table: Table, column: int) -> np.ndarray:
@@ -113,16 +115,15 @@ def value_counts(table: Table, column: int) -> np.ndarray:
 def item_column(table: Table, tags: int) -> int | None:
     """The column that names the items, if the table has one row for each item and tag."""
     several = [bool(re.search(r"[;|,\[{]", cell)) for cell in table.text(tags)]
-    if len(table.names) > 1000 or np.mean(several) > 0.2:
+    if len(table.names) > _WIDEST_LONG_TABLE or np.mean(several) > 1 - _MOST:
         return None
     frame = pd.DataFrame({j: table.codes(j) for j in range(len(table.names))})
-    counters = [j for j in frame if frame[j].is_unique and not table.has_words(j)]
-    described = frame.drop(columns={tags, *(j for j in counters if not _has_fractions(table, j))})
+    described = frame.drop(columns={tags, *row_counters(table)})
     different_rows = len(described.drop_duplicates())
     for j in described:
         items = frame[j].nunique()
-        repeats = items < 0.95 * len(frame)
-        repeats_tags = frame.duplicated([j, tags]).mean() >= 0.05
+        repeats = items < (1 - _STRAYS) * len(frame)
+        repeats_tags = frame.duplicated([j, tags]).mean() >= _STRAYS
         names_items = is_named_as_identifier(table.names[j]) or different_rows == items
         if repeats and names_items and not repeats_tags:
             return j

@@ -3,8 +3,6 @@
 What is surely a copy is left out. Where only the user can know, reading stops.
 """
 
-from collections.abc import Collection
-
 import numpy as np
 
 from mlrepro.arrays import Matrix, dense
@@ -78,8 +76,7 @@ class Leaks:
             return
         X = dense(self.X)
         for k in _start_whole(X):
-            typed = self.table.typed(self.positions[k])
-            if k in self.exempt or (typed is not None and typed.dtype == "category"):
+            if k in self.exempt or self.table.is_categorical(self.positions[k]):
                 continue
             is_category = self.columns[k].kind is Kind.CATEGORY
             if is_category or self._is_bare_number(k):
@@ -98,6 +95,7 @@ class Leaks:
         return column.kind is Kind.NUMBER and not has_unit and k not in self.exempt
 
 
-def _start_whole(X: np.ndarray) -> Collection[int]:
+def _start_whole(X: np.ndarray) -> list[int]:
+    """The columns whose first rows are whole numbers, as codes are."""
     head = np.nan_to_num(X[: counters.FEWEST_COUNTED])
     return np.flatnonzero((head == np.floor(head)).all(axis=0)).tolist()

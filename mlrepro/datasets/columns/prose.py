@@ -13,6 +13,9 @@ from mlrepro.datasets.words import BLANK, fold
 _SAMPLE = 200  # cells, which show what a column holds
 _LONGEST_READ = 2000  # characters of each
 _LONGEST_CODE = 200
+_LONGEST_NAME = 50
+_MOST_WORDS_IN_NAME = 4
+_MOST = 0.8  # the share of its cells by which a column is judged
 _FEW_CELLS = 5  # so few different sentences are categories
 _FEWEST_WORDS = 3  # in a cell of prose, on average
 _FILE_OR_CODE = re.compile(r"[!-~]*[\d_./@][!-~]+")
@@ -40,14 +43,13 @@ def text_columns(table: Table, free: set[int], plain: set[int], nominal: set[int
 def holds_names(table: Table, column: int) -> bool:
     """Whether a column's cells are as short as names are, and capitalised or headed as names."""
     cells = list(islice((cell for cell in table.text(column) if cell not in BLANK), _SAMPLE))
-    long = np.mean([len(cell.split()) > 4 or len(cell) > 50 for cell in cells])
-    if long > 0.2:
+    if np.mean([_is_short(cell) for cell in cells]) < _MOST:
         return False
     if _NAME.search(fold(table.names[column])):
         return True
     capitalised = np.mean([_is_capitalised(cell) for cell in cells])
     unspaced = np.mean([" " not in cell and len(cell) > 5 for cell in cells])  # as Chinese is
-    return bool(capitalised > 0.8 and unspaced <= 0.5)
+    return bool(capitalised > _MOST and unspaced <= 0.5)
 
 
 def holds_names_or_paths(table: Table, column: int) -> bool:
@@ -57,8 +59,12 @@ def holds_names_or_paths(table: Table, column: int) -> bool:
         return False
     if all(_FILE_OR_CODE.fullmatch(cell[:_LONGEST_CODE]) for cell in cells):
         return True
-    have_two_parts = np.mean([" " in cell for cell in cells]) > 0.8  # unlike most towns
+    have_two_parts = np.mean([" " in cell for cell in cells]) > _MOST  # unlike most towns
     return bool(have_two_parts) and holds_names(table, column)
+
+
+def _is_short(cell: str) -> bool:
+    return len(cell.split()) <= _MOST_WORDS_IN_NAME and len(cell) <= _LONGEST_NAME
 
 
 def _is_capitalised(cell: str) -> bool:

@@ -12,6 +12,7 @@ from mlrepro.datasets.words import quoted
 from mlrepro.text import counted, option
 
 _MOST_ROWS_OF_A_NAME = 10  # on average; words that more rows share are a category
+_WIDEST_GAP = 1.25  # on average, between the numbers given to patients, of whom a few drop out
 _ALIKE = 0.5  # the correlation of two rows' labels above which they are much alike
 _STANDARD_ERRORS = 3  # by which that correlation must exceed chance
 
@@ -71,7 +72,7 @@ def refuse_if_identifier(
         return
     if is_category and len(values) > _MOST_ROWS_OF_A_NAME * len(distinct):
         return
-    is_gapless = np.ptp(distinct) < 1.25 * len(distinct)
+    is_gapless = np.ptp(distinct) < _WIDEST_GAP * len(distinct)
     if (distinct % 1).any() or not (is_gapless or column == 0):
         return
     if not _acts_as_identifier(values, Y, is_category):

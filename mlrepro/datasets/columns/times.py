@@ -15,6 +15,8 @@ from mlrepro.datasets.words import MISSING
 from mlrepro.text import option
 
 _SAMPLE = 40  # cells, which show what a column holds
+_DATE_DTYPE = "M"  # as `dtype.kind` spells it
+_DURATION_DTYPE = "m"
 _MONTHS_IN_YEAR = 12
 _SECONDS_IN_DAY = 86_400
 
@@ -39,22 +41,12 @@ _WHOLE_DAYS = re.compile(r"(-?\d+) days?")
 
 def holds_dates(table: Table, column: int) -> bool:
     """Whether the dtype is that of dates, or most of the first cells are written as dates."""
-    typed = table.typed(column)
-    if typed is not None and typed.dtype == "category":
-        return False
-    if typed is not None and typed.dtype.kind == "M":
-        return True
-    return table.has_words(column) and _most_are(table, column, _is_date)
+    return _holds(table, column, _DATE_DTYPE, _is_date)
 
 
 def holds_durations(table: Table, column: int) -> bool:
     """Whether the dtype is that of durations, or most of the first cells are like 1:23:45."""
-    typed = table.typed(column)
-    if typed is not None and typed.dtype == "category":
-        return False
-    if typed is not None and typed.dtype.kind == "m":
-        return True
-    return table.has_words(column) and _most_are(table, column, _is_duration)
+    return _holds(table, column, _DURATION_DTYPE, _is_duration)
 
 
 def _is_date(cell: str) -> bool:
@@ -66,7 +58,11 @@ def _is_duration(cell: str) -> bool:
     return _seconds(cell) is not None
 
 
-def _most_are(table: Table, column: int, fits: Callable[[str], bool]) -> bool:
+def _holds(table: Table, column: int, dtype_kind: str, fits: Callable[[str], bool]) -> bool:
+    if _typed_as(table, column, dtype_kind) is not None:
+        return True
+    if table.is_categorical(column) or not table.has_words(column):
+        return False
     present = (cell for cell in table.text(column) if not _is_missing(cell))
     sample = list(islice(present, _SAMPLE))
     return 2 * sum(map(fits, sample)) > len(sample)
@@ -78,7 +74,7 @@ def _is_missing(cell: str) -> bool:
 
 def learn_day_first(table: Table, column: int) -> bool | None:
     """Whether the day comes before the month, if some date such as 31/01/2024 shows it."""
-    if _typed_as(table, column, "M") is not None:
+    if _typed_as(table, column, _DATE_DTYPE) is not None:
         return None
     for cell in table.text(column):
         date = _YEAR_LAST.fullmatch(cell)
@@ -91,7 +87,7 @@ def learn_day_first(table: Table, column: int) -> bool | None:
 
 def read_dates(table: Table, column: int, day_first: bool | None) -> np.ndarray:
     """Days since the start of 1970. A time with no zone counts as UTC."""
-    typed = _typed_as(table, column, "M")
+    typed = _typed_as(table, column, _DATE_DTYPE)
     if typed is not None:
         moments = pd.to_datetime(typed, utc=True).dt.tz_localize(None)
         return _in_days(moments.to_numpy(dtype="datetime64[us]"))
@@ -101,7 +97,7 @@ def read_dates(table: Table, column: int, day_first: bool | None) -> np.ndarray:
 
 def read_durations(table: Table, column: int) -> np.ndarray:
     """Seconds. 3:45 is three minutes and 45 seconds."""
-    typed = _typed_as(table, column, "m")
+    typed = _typed_as(table, column, _DURATION_DTYPE)
     if typed is not None:
         return typed.dt.total_seconds().to_numpy(dtype=np.float64, na_value=np.nan)
     name = table.names[column]

@@ -71,6 +71,11 @@ class Table:
         """One column with its dtype, if the source is a DataFrame."""
         return None
 
+    def is_categorical(self, column: int) -> bool:
+        """Whether the source is a DataFrame that declares this column a `Categorical`."""
+        typed = self.typed(column)
+        return typed is not None and isinstance(typed.dtype, pd.CategoricalDtype)
+
     def codes(self, column: int) -> np.ndarray:
         """A code from 0 for each row, which is equal where the cells are; -1 where missing."""
         return pd.factorize(self._column(column))[0]
