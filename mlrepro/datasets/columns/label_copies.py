@@ -14,6 +14,7 @@ from mlrepro.text import option
 
 _CHANCE = 1e-3  # of a match by accident, below which a match is no accident
 _HEAD = 50  # rows, which show that most columns have more than two values
+_FEW_GAPS = 0.25  # the share of rows that a copy may lack; with more, missing is a third value
 _FEWEST_SETS = 4  # of labels, for a column with a value for each set to be no honest category
 _FEWEST_ROWS_PER_SET = 5  # on average, for such a match to be no accident
 _REPEATED = re.compile(r" \(\d+\)$")  # as `Table.rename_repeats` ends a name
@@ -76,7 +77,7 @@ def two_valued_copies(X: Matrix, Y: np.ndarray) -> dict[int, int]:
     for j in flags:
         values = dense(X[:, [j]]).ravel()
         label = label_of.get(_pattern(values))
-        if label is None and np.isnan(values).any():
+        if label is None and 0 < np.isnan(values).mean() <= _FEW_GAPS:
             label = _match_where_known(values, Y, comparisons)
         if label is not None:
             copies[j] = label

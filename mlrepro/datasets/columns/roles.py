@@ -267,7 +267,7 @@ def _note_what_is_left_out(table: Table, roles: Roles, unfit: Unfit) -> None:
 
 
 def _why_none(table: Table, roles: Roles, unfit: Unfit) -> str:
-    free = unfit.free & set(roles.columns(Role.IDENTIFIER))
+    free = unfit.maybe_tags & set(roles.columns(Role.IDENTIFIER))
     if free:
         remedy = option("text", table.names[min(free)])
         return f"no word recurs in {_names(table, free)}; to learn from it anyway, give {remedy}"
