@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from itertools import combinations
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -26,7 +27,7 @@ _SIZED_BY_THE_DATA = ("hamming_loss", "ranking_loss", "coverage", "normalised_co
 _TIMES = ("seconds", "fit_seconds", "predict_seconds", "tuning_seconds")
 
 #: One margin, or one for each set, or one for each set and method.
-Margin = float | pd.Series | pd.DataFrame
+Margin: TypeAlias = float | pd.Series | pd.DataFrame
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
