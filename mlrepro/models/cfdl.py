@@ -51,7 +51,9 @@ class CFDL(DecisionClassifier):
         Replaces the L1 penalty on Wx by `lambda3 * penalty.value(Wx)`.
     twin_correlation : float
         Two labels that correlate by more than this may not explain each other, as the features
-        would be left too little to explain. The paper has no such rule; 1 turns it off.
+        would be left too little to explain. Nor may labels that together determine one of them so
+        closely, such as a set of which each row has exactly one. The paper has no such rule; 1
+        turns it off.
     solver : {"scaled", "backtracking", "admm"}
         All reach the same minimum. The first two are the paper's accelerated proximal gradient
         (APG): "backtracking" is its line search for one step size, and "scaled", which is faster,

@@ -15,6 +15,7 @@ import numpy as np
 
 from mlrepro.arrays import Matrix
 from mlrepro.models.apg import Problem, Step, gap_estimate
+from mlrepro.models.cfdl_twins import forbidden_links
 from mlrepro.models.parts import matrices
 from mlrepro.models.parts.matrices import CentredProducts
 from mlrepro.models.penalties import L1, Penalty, check_agreement, is_by_row
@@ -24,12 +25,6 @@ def label_laplacian(Y: np.ndarray) -> np.ndarray:
     """L = diag(C·1) − C, where C holds the cosines between labels."""
     C = matrices.cosine_similarity(Y)
     return np.diag(C.sum(axis=1)) - C
-
-
-def twin_labels(Y: np.ndarray, correlation: float) -> np.ndarray:
-    """A q×q mask of each label itself, and of those that are nearly it or its opposite."""
-    alike = np.abs(matrices.cosine_similarity(Y - Y.mean(axis=0))).round(9) > correlation
-    return alike | np.eye(Y.shape[1], dtype=bool)
 
 
 class Objective:
@@ -52,7 +47,7 @@ class Objective:
         self.L = label_laplacian(Y)
         self.on_features = L1() if penalty is None else penalty
         self.is_l1 = type(self.on_features) is L1
-        self.no_link = twin_labels(Y, twin_correlation)
+        self.no_link = forbidden_links(Y, twin_correlation)
         self.S = np.repeat([sharing, lambda2], [d, q])[:, None]
         # Capped, so that an infinite penalty on zero weights is zero.
         self.Lambda = np.repeat([lambda3, lambda4], [d, q])[:, None].clip(max=1e100)
