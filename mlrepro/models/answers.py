@@ -7,6 +7,7 @@ from copy import deepcopy
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
+from sklearn.ensemble import StackingClassifier, VotingClassifier
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
@@ -15,7 +16,11 @@ from sklearn.utils.validation import has_fit_parameter
 
 from mlrepro.arrays import MatrixLike, dense
 from mlrepro.labels import as_label_matrix
+from mlrepro.models.per_label import PerLabel, last_step
 from mlrepro.text import counted
+
+#: How scikit-learn's binary classifiers refuse a table of labels.
+BINARY_ONLY = "1d array|multilabel-indicator"
 
 
 def fitted_to_labels(
@@ -26,13 +31,17 @@ def fitted_to_labels(
     Only trying tells the two apart, as many multi-label classifiers declare no tags.
     `groups` goes to a multi-label model whose `fit` takes it, or to such a last step of a pipeline.
     """
+    if isinstance(last_step(model), VotingClassifier):  # it never takes a table of labels
+        return PerLabel(model).fit(X, Y)
     keywords = _groups_as_keyword(model, groups)
     try:
         model.fit(deepcopy(X), Y.copy(), **keywords)
         return model
     except ValueError as error:
-        if not re.search("1d array|multilabel-indicator", str(error)):
+        if not re.search(BINARY_ONLY, str(error)):
             raise
+    if isinstance(last_step(model), StackingClassifier) or not gives_scores(model):
+        return PerLabel(model).fit(X, Y)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Label .* is present in all training examples")
         on_a_copy = make_pipeline(FunctionTransformer(deepcopy), model)
@@ -85,7 +94,7 @@ def gives_margins(model: object) -> bool:
         return False
     if isinstance(model, Pipeline):
         return gives_margins(model[-1])
-    if isinstance(model, OneVsRestClassifier):
+    if isinstance(model, OneVsRestClassifier | PerLabel):
         return gives_margins(model.estimator)
     for inner in ("best_estimator_", "estimator_"):  # a search, or a wrapper like Thresholded
         if hasattr(model, inner):
