@@ -3,21 +3,23 @@
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.optimize import nnls
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
 from mlrepro.arrays import Matrix, MatrixLike, tidy
 from mlrepro.copies import copy_groups
-from mlrepro.metrics import SET_METRICS
+from mlrepro.metrics import MEAN_OF_FOUR, SET_METRICS, ratio
 from mlrepro.models.base import DecisionClassifier, Seed, draw_seeds, group_numbers
 from mlrepro.models.blend_members import Item, KernelMember, LinearMember, Member, TreeMember
-from mlrepro.models.thresholds import best_threshold, labels_from, needs_one_label
+from mlrepro.models.calibration import learn_calibration
+from mlrepro.models.rules import Rule, learn_rules
 from mlrepro.models.weighting import FeatureWeighting
 
 MEMBERS: dict[str, type[Member]] = {
@@ -31,18 +33,19 @@ QUIET_SECONDS = 10
 
 @dataclass(eq=False, repr=False)
 class Blend(DecisionClassifier):
-    """A weighted mean of kernel ridge regression, extra trees and CFDL, with a learnt cut.
+    """A weighted mean of kernel ridge regression, extra trees and CFDL, with a learnt rule.
 
     Each member scores the training rows as if it had seen neither them nor related rows. Those
-    scores decide how much each member counts, and where to cut. Features need no scaling, as it
-    applies `FeatureWeighting` itself. It uses as many threads as NumPy does; `OMP_NUM_THREADS`
-    limits them.
+    scores decide how much each member counts, how their mean becomes a probability, and where to
+    cut that, which may be lower for rarer labels. Features need no scaling, as it applies
+    `FeatureWeighting` itself. It uses as many threads as NumPy does; `OMP_NUM_THREADS` limits them.
 
     Parameters
     ----------
-    metric : str
-        The key of `score_all` that the cut serves. "hamming_loss" and "subset_accuracy" predict
-        fewer labels than the default does, and "macro_f1" more.
+    metric : str, optional
+        The key of `score_all` that the rule serves. By default it serves the mean of subset
+        accuracy and example, micro and macro F1. "hamming_loss" predicts fewer labels than that,
+        and "macro_f1" more.
     members : str or sequence of str
         Which of "kernel", "trees" and "linear" take part.
     verbose : bool
@@ -54,14 +57,15 @@ class Blend(DecisionClassifier):
     ----------
     weights_ : dict
         Each member's share of the score. They add up to 1.
+    rule_ : Rule
+        What turns the probabilities into labels.
     threshold_ : float
-        The score from which a label is predicted, which `cut` gives too.
+        The probability from which the commonest label is predicted, which `cut` gives too.
     at_least_one_ : bool
-        Whether a row with no such score gets its best label. It does if 95% of the training rows
-        have a label, unless `metric` counts wrong cells.
+        Whether a row in which no label reaches its cut gets its likeliest label.
     """
 
-    metric: str = "micro_f1"
+    metric: str | None = None
     _: KW_ONLY
     members: str | Sequence[str] = tuple(MEMBERS)
     verbose: bool = True
@@ -69,7 +73,7 @@ class Blend(DecisionClassifier):
 
     @property
     def cut(self) -> float:  # type: ignore[override]
-        """The score from which a label is predicted. It is learnt, and so needs `fit` first."""
+        """The `decision_function` from which a label is predicted. It needs `fit` first."""
         check_is_fitted(self, "threshold_")
         return self.threshold_
 
@@ -85,9 +89,10 @@ class Blend(DecisionClassifier):
     def fit_left_out(
         self, X: MatrixLike, y: MatrixLike, groups: ArrayLike | None = None
     ) -> np.ndarray:
-        """Fit, and return the scores that the training rows get when they are left out."""
+        """Fit, and return the probabilities that the training rows get when they are left out."""
         X, Y = self._start_fit(X, y)
-        self._require_choice("metric", SET_METRICS)
+        if self.metric is not None:
+            self._require_choice("metric", SET_METRICS)
         names = self._member_names()
         n_rows = len(Y)
         groups = copy_groups(X) if groups is None else group_numbers(groups, len(Y))
@@ -100,10 +105,21 @@ class Blend(DecisionClassifier):
         self.members_ = {name: MEMBERS[name]() for name in names}
         unseen = self._fit_members(X, Y, groups)
         self.weights_ = _shares(unseen, Y)
-        self.at_least_one_ = needs_one_label(Y, self.metric)
-        self.threshold_ = best_threshold(self._mix(unseen), Y, self.metric, self.at_least_one_)
+        scores = self._mix(unseen)
+        varies = ~self._is_constant()
+        self.calibration_ = learn_calibration(scores[:, varies], Y[:, varies])
+        probabilities = self._probabilities(scores)
+        self._learn_rule(probabilities, Y)
         self._finish_fit(Y)
-        return self._mix(unseen)[:n_rows]
+        return probabilities[:n_rows]
+
+    def _learn_rule(self, probabilities: np.ndarray, Y: np.ndarray) -> None:
+        aim = MEAN_OF_FOUR if self.metric is None else (self.metric,)
+        rules = learn_rules(probabilities, Y, self.label_frequencies_, aim=aim)
+        self.rule_ = cast(Rule, rules["tuned"])  # there were no labels for it to lose to
+        commonest = self.label_frequencies_.max()
+        self.threshold_ = float(self.rule_.cut * commonest**self.rule_.exponent)
+        self.at_least_one_ = self.rule_.at_least_one
 
     def _member_names(self) -> list[str]:
         names = [self.members] if isinstance(self.members, str) else list(self.members)
@@ -137,6 +153,15 @@ class Blend(DecisionClassifier):
         return {"kernel": Z, "trees": for_trees, "linear": Z}
 
     def _scores(self, X: Matrix) -> np.ndarray:
+        """The probabilities, with a rare label's raised as far as its cut is lowered."""
+        scores = self._mean_scores(X)
+        if self._is_uncalibrated():
+            return scores
+        frequencies = self.label_frequencies_
+        rarity = ratio(np.full_like(frequencies, frequencies.max()), frequencies)
+        return self._probabilities(scores) * rarity**self.rule_.exponent
+
+    def _mean_scores(self, X: Matrix) -> np.ndarray:
         features = self._features(X)
         used = [name for name, weight in self.weights_.items() if weight]
         return self._mix({name: self.members_[name].scores(features[name]) for name in used})
@@ -145,10 +170,37 @@ class Blend(DecisionClassifier):
         """The weighted mean of these members' scores."""
         return np.asarray(sum(self.weights_[name] * part for name, part in scores.items()))
 
+    def _probabilities(self, scores: np.ndarray) -> np.ndarray:
+        probabilities = self.calibration_.probabilities(scores)
+        return np.where(self._is_constant(), self.label_frequencies_, probabilities)
+
+    def _is_constant(self) -> np.ndarray:
+        return np.isin(self.label_frequencies_, (0, 1))
+
+    def _is_uncalibrated(self) -> bool:
+        """Whether it was saved before version 0.4.0, and so cuts its members' mean at one value."""
+        return hasattr(self, "threshold_") and not hasattr(self, "calibration_")
+
+    def mean_scores(self, X: MatrixLike) -> np.ndarray:
+        """The weighted mean of the members' scores, before it becomes a probability."""
+        return self._mean_scores(self._checked(X))
+
+    @available_if(lambda self: not self._is_uncalibrated())
+    def predict_proba(self, X: MatrixLike) -> np.ndarray:
+        """The probability of each label, as a dense n×q array. Rank labels by these."""
+        return self._probabilities(self.mean_scores(X))
+
+    def decision_function(self, X: MatrixLike) -> np.ndarray:
+        """The probabilities, with those of rarer labels raised so that `cut` serves them all."""
+        return self._label_scores(X)
+
     def predict(self, X: MatrixLike) -> np.ndarray:
         """The predicted labels, as a dense n×q array of 0 and 1."""
-        scores = self._label_scores(X)
-        return labels_from(scores, self.cut, self.label_frequencies_, self.at_least_one_)
+        if self._is_uncalibrated():
+            rule = Rule(self.threshold_, at_least_one=self.at_least_one_)
+            return rule.labels(self._label_scores(X), self.label_frequencies_)
+        probabilities = self.predict_proba(X)
+        return self.rule_.labels(probabilities, self.label_frequencies_)
 
 
 def _shares(unseen: dict[str, np.ndarray], Y: np.ndarray) -> dict[str, float]:

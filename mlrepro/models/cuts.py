@@ -14,14 +14,19 @@ def every_cut(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     values, counts = np.unique(np.round(scores, DECIMALS), return_counts=True)
     between = (values[:-1] + values[1:]) / 2
     cuts = np.concatenate([[values[0] - 1], between, [values[-1] + 1]])
-    reaching = np.append(np.cumsum(counts[::-1])[::-1], 0)
-    return cuts.astype(float), reaching
+    n_reaching = np.append(np.cumsum(counts[::-1])[::-1], 0)
+    return cuts.astype(float), n_reaching
+
+
+def reaching(scores: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+    """How many of these scores reach each cut."""
+    return len(scores) - np.searchsorted(np.sort(scores), cuts)
 
 
 def matching_cuts(scores: np.ndarray, cardinalities: ArrayLike) -> np.ndarray:
     """For each cardinality, the cut at which the mean number of labels in a row is nearest it."""
-    cuts, reaching = every_cut(scores)
-    per_row = reaching / len(scores)
+    cuts, n_reaching = every_cut(scores)
+    per_row = n_reaching / len(scores)
     wanted = np.asarray(cardinalities)
     higher = np.searchsorted(-per_row, -wanted).clip(1, len(cuts) - 1)
     lower = higher - 1
@@ -78,10 +83,10 @@ class Sweep:
         shape = (self.n_cuts + 1, n_owners)
         places = (levels * n_owners + owners).ravel()
         at_level = np.bincount(places, minlength=shape[0] * shape[1]).reshape(shape)
-        reaching = at_level[1:].astype(np.int32)
+        totals = at_level[1:].astype(np.int32)
         for cut in reversed(range(self.n_cuts - 1)):  # several times faster than cumsum on axis 0
-            reaching[cut] += reaching[cut + 1]
-        return reaching
+            totals[cut] += totals[cut + 1]
+        return totals
 
     def _falling_short(self, levels: np.ndarray, owners: np.ndarray, n_owners: int) -> np.ndarray:
         """Likewise, how many do not."""

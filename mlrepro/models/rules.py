@@ -21,6 +21,8 @@ RULES = ("own", "cut", "at-least-one", "tuned")
 EXPONENTS = (0.15, 0.3, 0.5)
 #: Merits that agree in this many decimals are tied.
 MERIT_DECIMALS = 12
+#: So many scores are enough to place the candidate cuts, which all rows then judge.
+ENOUGH_CELLS = 250_000
 
 #: What a rule serves: keys of `SET_METRICS`, whose mean is maximised (losses negated), or a
 #: function of the true and the predicted labels, of which higher is better.
@@ -44,18 +46,31 @@ class Rule:
     def labels(self, scores: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
         """The n×q labels, as 0 and 1. A label that was constant in training stays so."""
         compared = _compared(scores, frequencies, self.exponent, self.on_margins)
-        predicted = _with_constants(compared, frequencies) >= self.cut
-        predicted &= frequencies > 0
+        predicted = _reached(compared, self.cut, frequencies)
         if self.at_least_one:
-            fill_empty_rows(predicted, scores, frequencies)
-        return predicted.astype(np.int64)
+            _fill_empty_rows(predicted, scores, frequencies)
+        return predicted
 
 
-def fill_empty_rows(predicted: np.ndarray, scores: np.ndarray, frequencies: np.ndarray) -> None:
-    """Give each row of `predicted` that has no label its best one, in place."""
+def labels_at(
+    scores: np.ndarray, cuts: float | np.ndarray, frequencies: np.ndarray, at_least_one: bool
+) -> np.ndarray:
+    """As `Rule.labels`, for cuts that are given outright: one for all labels, or one for each."""
+    predicted = _reached(scores, cuts, frequencies)
+    if at_least_one:
+        _fill_empty_rows(predicted, scores, frequencies)
+    return predicted
+
+
+def _reached(scores: np.ndarray, cuts: float | np.ndarray, frequencies: np.ndarray) -> np.ndarray:
+    predicted = ((scores >= cuts) & (frequencies > 0)) | (frequencies == 1)
+    return predicted.astype(np.int64)
+
+
+def _fill_empty_rows(predicted: np.ndarray, scores: np.ndarray, frequencies: np.ndarray) -> None:
     if frequencies.any():
         empty = np.flatnonzero(~predicted.any(axis=1))
-        predicted[empty, _best_labels(scores[empty], frequencies)] = True
+        predicted[empty, best_labels(scores[empty], frequencies)] = 1
 
 
 def _compared(
@@ -71,13 +86,16 @@ def _compared(
 
 def _with_constants(scores: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
     """The scores, with those of constant labels beyond every cut."""
+    if not np.isin(frequencies, (0, 1)).any():
+        return scores
     scores = scores.astype(float)
     scores[:, frequencies == 0] = -np.inf
     scores[:, frequencies == 1] = np.inf
     return scores
 
 
-def _best_labels(scores: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
+def best_labels(scores: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
+    """Each row's highest-scoring label, of those that some training row has."""
     return _with_constants(scores, frequencies).argmax(axis=1)
 
 
@@ -102,8 +120,7 @@ def learn_rules(
     learnt = {}
     for exponent in (0.0, *EXPONENTS):
         compared = _compared(scores, frequencies, exponent, on_margins)
-        unit = _unit(compared)
-        cuts = unit * candidate_cuts(compared / unit, Y)
+        cuts = _cuts_on_any_scale(compared, Y)
         if exponent:
             cuts = np.unique(cuts.clip(min=0))  # below 0, rarer labels would get higher cuts
         shape = Rule(0.0, exponent, on_margins=on_margins)
@@ -187,7 +204,7 @@ class _Best:
     def consider(self, rules: Sequence[Rule], merits: np.ndarray) -> None:
         merits = merits.round(MERIT_DECIMALS)
         if self.merit is None or merits.max() > self.merit:
-            self.rule = rules[merits.argmax()]
+            self.rule = rules[int(merits.argmax())]
             self.merit = merits.max()
 
 
@@ -199,7 +216,7 @@ def _trials(
     sweep = Sweep(_with_constants(compared, frequencies), Y, cuts)
     for at_least_one in (False, True):
         if at_least_one and frequencies.any():
-            sweep.fill_empty_rows(_best_labels(scores, frequencies))
+            sweep.fill_empty_rows(best_labels(scores, frequencies))
         rules = [Rule(cut, shape.exponent, at_least_one, shape.on_margins) for cut in cuts.tolist()]
         yield rules, sweep.counts()
 
@@ -209,6 +226,13 @@ def _kind(rule: Rule) -> str:
     if rule.exponent:
         return "tuned"
     return "at-least-one" if rule.at_least_one else "cut"
+
+
+def _cuts_on_any_scale(scores: np.ndarray, Y: np.ndarray) -> np.ndarray:
+    """`candidate_cuts`, for scores of any size. Of very many rows, a sample places them."""
+    sample = scores[:: 1 + scores.size // ENOUGH_CELLS]
+    unit = _unit(sample)
+    return unit * candidate_cuts(sample / unit, Y)
 
 
 def _unit(scores: np.ndarray) -> float:

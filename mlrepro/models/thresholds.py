@@ -1,11 +1,9 @@
 """Turning any estimator's scores into label sets."""
 
-from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils import Tags, _safe_indexing, indexable
@@ -15,111 +13,63 @@ from sklearn.utils.validation import check_is_fitted
 from mlrepro.arrays import MatrixLike
 from mlrepro.copies import copy_groups, folds_of
 from mlrepro.labels import as_label_matrix
-from mlrepro.metrics import LOWER_IS_BETTER, SET_METRICS, score_all
+from mlrepro.metrics import SET_METRICS
 from mlrepro.models.answers import fitted_to_labels, label_scores, takes_sparse
 from mlrepro.models.base import MultiLabelClassifier, Seed, group_numbers
+from mlrepro.models.cuts import every_cut, matching_cuts, reaching
+from mlrepro.models.rules import best_labels, best_threshold, labels_at, rules_for_each_metric
 
 #: A label with fewer training rows than this is too rare to choose a cut for itself.
 FEWEST_FOR_OWN_CUT = 3
-#: An empty prediction is nearly sure to be wrong if this share of the rows has a label.
-NEARLY_ALL_ROWS = 0.95
 #: A cut, and whether a row with no score above it gets its best label.
 Rule = tuple[float, bool]
 
 
 def matching_threshold(scores: np.ndarray, cardinality: float) -> float:
     """The threshold at which the mean number of predicted labels is nearest `cardinality`."""
-    return _matching_thresholds(scores, [cardinality])[0]
+    return float(matching_cuts(scores, cardinality))
 
 
-def _matching_thresholds(scores: np.ndarray, cardinalities: Iterable[float]) -> list[float]:
-    cuts, predicted, _ = _every_cut(scores)
-    per_row = predicted / len(scores)
-    nearest = [np.argmin(np.abs(per_row - wanted)) for wanted in cardinalities]
-    return cuts[nearest].astype(float).tolist()
+def per_label_thresholds(
+    scores: np.ndarray, Y: np.ndarray, at_least_one: bool = False
+) -> np.ndarray:
+    """The threshold that is best for each label's own F1. Very rare labels share one.
 
-
-def _every_cut(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Cuts between the distinct scores, how many scores reach each, and the scores as compared."""
-    # Rounded, so that scores which differ only in their last digits count as tied.
-    rounded = np.round(scores, 10)
-    values, counts = np.unique(rounded, return_counts=True)
-    between = (values[:-1] + values[1:]) / 2
-    cuts = np.concatenate([[values[0] - 1], between, [values[-1] + 1]])
-    reaching = np.append(np.cumsum(counts[::-1])[::-1], 0)
-    return cuts, reaching, rounded
-
-
-def _candidate_cuts(scores: np.ndarray, Y: np.ndarray) -> list[float]:
-    """Thresholds that predict from none to all of the labels."""
-    near_the_truth = Y.sum(axis=1).mean() * np.linspace(0, 3, 61)
-    whole_range = np.linspace(0, Y.shape[1], 21)
-    wanted = np.append(near_the_truth, whole_range)
-    return sorted(set(_matching_thresholds(scores, wanted)))
-
-
-def best_threshold(
-    scores: np.ndarray, Y: np.ndarray, metric: str, at_least_one: bool = False
-) -> float:
-    """The threshold that is best for `metric`."""
-    sign = -1 if metric in LOWER_IS_BETTER else 1
-    truth = Y.astype(bool)
-    always = np.zeros(Y.shape, dtype=bool)
+    With `at_least_one`, a label also gets the rows that it leads and that no other label claims.
+    That depends on the other thresholds, so a second pass takes the labels in turn.
+    """
+    thresholds = np.full(Y.shape[1], best_threshold(scores, Y, "macro_f1", at_least_one))
+    choosers = np.flatnonzero(Y.sum(axis=0) >= FEWEST_FOR_OWN_CUT)
+    for label in choosers:
+        thresholds[label] = _best_for_f1(scores[:, label], Y[:, label], np.zeros(len(Y), bool))
     if at_least_one:
-        always[np.arange(len(Y)), scores.argmax(axis=1)] = True
+        leaders = best_labels(scores, Y.mean(axis=0))
+        for label in choosers:
+            sure = leaders == label
+            claims = np.delete(scores[sure] >= thresholds, label, axis=1)
+            sure[sure] = ~claims.any(axis=1)
+            thresholds[label] = _best_for_f1(scores[:, label], Y[:, label], sure)
+    return thresholds
 
-    def merit(cut: float) -> float:
-        return sign * score_all(truth, (scores >= cut) | always)[metric]
 
-    return max(_candidate_cuts(scores, Y), key=merit)
-
-
-def best_rows(table: pd.DataFrame) -> dict[str, int]:
-    """For each metric in the columns of a table, the first row with its best value."""
-    signs = [-1 if metric in LOWER_IS_BETTER else 1 for metric in table]
-    return (table * signs).idxmax().to_dict()
+def _best_for_f1(scores: np.ndarray, y: np.ndarray, sure: np.ndarray) -> float:
+    """The best cut for one label, which the `sure` rows get whatever their scores."""
+    cuts, _ = every_cut(scores)
+    scores = np.where(sure, np.inf, scores)
+    hits = reaching(scores[y == 1], cuts)
+    f1 = 2 * hits / (reaching(scores, cuts) + y.sum())
+    return cuts[np.argmax(f1)]
 
 
 def better_rules(
     labels: np.ndarray, scores: np.ndarray, Y: np.ndarray, frequencies: np.ndarray
 ) -> dict[str, Rule]:
-    """For each metric, the best rule on these rows, if it beats a method's own `labels`."""
-    cuts = _candidate_cuts(scores, Y)
-    rules = [(cut, False) for cut in cuts] + [(cut, True) for cut in cuts]
-    rows = [score_all(Y, labels)]  # first, so that they win a tie
-    for cut, at_least_one in rules:
-        rows.append(score_all(Y, labels_from(scores, cut, frequencies, at_least_one)))
-    best = best_rows(pd.DataFrame(rows).round(12))
-    return {metric: rules[row - 1] for metric, row in best.items() if row > 0}
+    """`rules_for_each_metric`, with each rule as a pair."""
+    rules = rules_for_each_metric(scores, Y, frequencies, own=labels)
+    return {metric: (rule.cut, rule.at_least_one) for metric, rule in rules.items()}
 
 
-def per_label_thresholds(scores: np.ndarray, Y: np.ndarray) -> np.ndarray:
-    """The threshold that is best for each label's own F1. Very rare labels share one."""
-    thresholds = np.full(Y.shape[1], best_threshold(scores, Y, "macro_f1"))
-    for label in np.flatnonzero(Y.sum(axis=0) >= FEWEST_FOR_OWN_CUT):
-        cuts, predicted, rounded = _every_cut(scores[:, label])
-        positives = np.sort(rounded[Y[:, label] == 1])
-        hits = len(positives) - np.searchsorted(positives, cuts)
-        f1 = 2 * hits / (predicted + len(positives))
-        thresholds[label] = cuts[np.argmax(f1)]
-    return thresholds
-
-
-def needs_one_label(Y: np.ndarray, metric: str) -> bool:
-    """Whether an empty prediction is nearly sure to be wrong, and a doubtful label worth a try."""
-    return bool(Y.any(axis=1).mean() >= NEARLY_ALL_ROWS and not metric.startswith("hamming"))
-
-
-def labels_from(
-    scores: np.ndarray, cut: float | np.ndarray, frequencies: np.ndarray, at_least_one: bool
-) -> np.ndarray:
-    """The labels whose scores reach the cut. One that was constant in training stays so."""
-    scores = np.where(frequencies == 0, -np.inf, scores)
-    predicted = (scores >= cut) | (frequencies == 1)
-    if at_least_one:
-        empty = np.flatnonzero(~predicted.any(axis=1))
-        predicted[empty, scores[empty].argmax(axis=1)] = True
-    return predicted.astype(np.int64)
+labels_from = labels_at
 
 
 @dataclass(eq=False, repr=False)
@@ -139,7 +89,8 @@ class Thresholded(MultiLabelClassifier):
         Inner folds that supply the scores from which a threshold is learnt. None uses the scores of
         the training rows themselves, which is faster but misleads for a model that memorises them.
     at_least_one : bool
-        Give a row that would get no label its highest-scoring one.
+        Give a row that would get no label its highest-scoring one. A threshold that is learnt
+        allows for that.
     copies_together : bool
         Keep the copies of a row in one inner fold, so that their scores are those of new rows.
     random_state : int, optional
@@ -207,10 +158,18 @@ class Thresholded(MultiLabelClassifier):
             return float(self.threshold)
         scores = self._inner_scores(X, Y, groups)
         if self.threshold == "cardinality":
-            return matching_threshold(scores, self.label_frequencies_.sum())
+            return self._matching_threshold(scores)
         if self.threshold == "tuned":
-            return best_threshold(scores, Y, self.metric)
-        return per_label_thresholds(scores, Y)
+            return best_threshold(scores, Y, self.metric, self.at_least_one)
+        return per_label_thresholds(scores, Y, self.at_least_one)
+
+    def _matching_threshold(self, scores: np.ndarray) -> float:
+        cardinality = self.label_frequencies_.sum()
+        if not self.at_least_one or scores.shape[1] == 1:
+            return matching_threshold(scores, cardinality)
+        # Each row has its best label anyway, so the cut decides only on the others.
+        others = np.sort(scores, axis=1)[:, :-1]
+        return matching_threshold(others, cardinality - 1)
 
     def _inner_scores(self, X: MatrixLike, Y: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
         """Each training row's scores, from a fit on the other inner folds."""
@@ -253,7 +212,7 @@ class Thresholded(MultiLabelClassifier):
     def predict(self, X: MatrixLike) -> np.ndarray:
         """The predicted labels, as a dense n×q array of 0 and 1."""
         scores = self._label_scores(X)
-        return labels_from(scores, self.threshold_, self.label_frequencies_, self.at_least_one)
+        return labels_at(scores, self.threshold_, self.label_frequencies_, self.at_least_one)
 
     def __setstate__(self, state: dict[str, object]) -> None:
         # Before version 0.3.0 the inner folds took no notice of copies.

@@ -28,6 +28,7 @@ OWN = dict.fromkeys(("mlbtc", "mlbtc-flat", "forest"), CERTAIN)
 OWN |= dict.fromkeys(
     ("cfdl", "cfdl-solved", "mlsf", "llsf-dl", "svm", "ridge", "blend", "thresholded"), OWN_CUT
 )
+OWN["blend"] = OWN_CUT | {"check_decision_proba_consistency": SHAPE}
 
 ESTIMATORS = {name: method.estimator for name, method in METHODS.items()} | {
     "mlbtc-blog": METHODS["mlbtc-blog"].pipeline(size_fraction=0.7)["model"],

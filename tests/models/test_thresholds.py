@@ -5,7 +5,8 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 
 from mlrepro import CFDL, MLkNN, Thresholded, score_all
-from mlrepro.models.thresholds import best_threshold, matching_threshold, per_label_thresholds
+from mlrepro.models.rules import best_threshold
+from mlrepro.models.thresholds import matching_threshold, per_label_thresholds
 
 rng = np.random.default_rng(0)
 X = rng.normal(size=(1200, 6))
@@ -98,3 +99,18 @@ def test_a_cut_for_each_label_serves_macro_f1():
     before, after = (score_all(uneven[TEST], m.predict(X[TEST]))["macro_f1"] for m in (one, each))
     assert after > before
     assert each.cut.shape == (6,)
+
+
+@pytest.mark.parametrize("threshold", ["cardinality", "tuned", "per-label"])
+def test_a_threshold_is_learnt_with_at_least_one_in_force(threshold):
+    labels = Y.copy()
+    labels[np.arange(len(Y)), X.argmax(axis=1)] = 1
+
+    def merit(predicted):
+        if threshold == "cardinality":
+            return -abs(predicted.mean() - labels.mean())
+        return score_all(labels, predicted)["macro_f1"]
+
+    model = Thresholded(CFDL(), threshold, metric="macro_f1", cv=None)
+    added_afterwards = model.fit(X, labels).set_params(at_least_one=True).predict(X)
+    assert merit(model.fit(X, labels).predict(X)) > merit(added_afterwards)

@@ -104,6 +104,14 @@ def test_a_saved_estimator_keeps_the_behaviour_that_a_later_default_changed(save
     assert saved.estimators["thresholded"][0].copies_together is not is_older
 
 
+def test_a_saved_blend_offers_no_probabilities_until_it_is_fitted_again(saved):
+    if saved.version == "0.1.0":
+        pytest.skip("it had no blend")
+    blend, X, predicted, _ = saved.estimators["sparse blend"]
+    assert not hasattr(blend, "predict_proba")
+    assert clone(blend).fit(X, predicted).predict_proba(X).shape == predicted.shape
+
+
 def test_saved_models_predict_as_they_did(saved):
     assert set(saved.models) == FITTED[saved.version]
     for name, (model, table) in saved.models.items():
