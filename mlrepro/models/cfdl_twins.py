@@ -40,7 +40,7 @@ def _with_determining(
     least_unexplained = 1 - correlation**2
     forbidden = twins.copy()
     # Fewer explainers leave more unexplained, so no other label can be determined.
-    for label in np.flatnonzero(1 / np.diag(precision) < least_unexplained):
+    for label in np.flatnonzero(1 / np.diag(precision) < least_unexplained).tolist():
         barred = forbidden[label]  # a view
         while not barred.all():
             weights, unexplained = _regression(precision, label, barred)
