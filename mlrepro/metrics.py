@@ -251,19 +251,6 @@ def _score(counts: Counts, metric: str, zero_division: float = 0) -> float:
     return float(score_each(counts, metric, zero_division))
 
 
-def resampled_scores(counts: Counts, metric: str, draws: int = 2000, seed: int = 0) -> np.ndarray:
-    """One of `ROW_METRICS` on bootstrap samples of the rows. One seed draws the same rows."""
-    if metric not in ROW_METRICS:
-        raise ValueError(f"{metric} cannot be computed from the counts of the rows.")
-    n = counts.by_row.shape[1]
-    rng = np.random.default_rng(seed)
-    scores = np.empty(draws)
-    for draw in range(draws):
-        sample = Counts(counts.by_row[:, rng.integers(n, size=n)], counts.by_label)
-        scores[draw] = _score(sample, metric)
-    return scores
-
-
 def score_all(Y_true: MatrixLike, Y_pred: MatrixLike, zero_division: float = 0) -> dict[str, float]:
     """Every set-based metric of a prediction, by name.
 

@@ -9,6 +9,7 @@ from mlrepro.datasets.options import ReadOptions
 from mlrepro.experiments.methods import METHODS
 from mlrepro.experiments.tuning import SEARCHES
 from mlrepro.metrics import METRICS
+from mlrepro.models.rules import RULES
 
 METHOD_HELP = f"{', '.join(METHODS)}, or module:name for an estimator or Method of your own"
 
@@ -25,6 +26,11 @@ def add_tuning_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--metric", choices=METRICS, metavar="KEY", help="what matters to you: %(choices)s"
     )
+
+
+def rule_or_cut(word: str) -> str | float:
+    """The value of --rule where it may also be a number."""
+    return word if word in RULES else float(word)
 
 
 def add_reading_arguments(parser: argparse.ArgumentParser) -> None:

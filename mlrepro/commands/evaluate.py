@@ -9,8 +9,9 @@ from mlrepro.experiments.checks import refuse_unused
 from mlrepro.experiments.evaluation import DEFAULT_METHODS, evaluate
 from mlrepro.experiments.folder import REPORTS
 from mlrepro.experiments.outcome import Evaluation
-from mlrepro.experiments.reports import answer
+from mlrepro.experiments.reports import RULES_IN_WORDS, answer, beside_the_own_rule
 from mlrepro.experiments.splits import N_FOLDS, N_HOLDOUTS, PROTOCOLS
+from mlrepro.models.rules import RULES
 from mlrepro.reproduction.joining import compare_with_study, joinable_studies
 from mlrepro.runner.options import ON_ERROR
 from mlrepro.text import counted, listed
@@ -20,7 +21,7 @@ FOR_ANY_RUN = ("metric", "n_jobs", "scheduler", "out", "overwrite", "resume", "o
 #: The flags that a study settles by itself.
 SETTLED_BY_A_STUDY = (
     *("protocol", "splits", "test_share", "test", "seed"),
-    *("tune", "skip_empty_rows", "as_published"),
+    *("tune", "rule", "skip_empty_rows", "as_published"),
 )
 
 
@@ -44,6 +45,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--test-share", type=float, metavar="S", help="of a hold-out (default: 0.2)")
     add("--test", metavar="FILE", help="test on this file instead of splitting")
     arguments.add_tuning_arguments(parser)
+    add(
+        "--rule",
+        choices=RULES,
+        help="how scores become labels (default: own in results.csv, and tuned in the report)",
+    )
     add(
         "--skip-empty-rows",
         action=argparse.BooleanOptionalAction,
@@ -86,7 +92,9 @@ def _evaluate(args: argparse.Namespace) -> Evaluation:
         **arguments.given(args, FOR_ANY_RUN + SETTLED_BY_A_STUDY),
         **arguments.reading_arguments(args),
     )
-    print(f"\n{found}\n")
+    reported = found.under(found.reported_rule)
+    print(f"\n{found.protocol}, {RULES_IN_WORDS[reported.rule]}")
+    print(beside_the_own_rule(reported).to_string(), end="\n\n")
     return found
 
 

@@ -7,9 +7,10 @@ import warnings
 from mlrepro.commands import arguments
 from mlrepro.commands.arguments import METHOD_HELP
 from mlrepro.experiments.fitting import DEFAULT_METHOD, predict
+from mlrepro.models.rules import RULES
 from mlrepro.text import counted
 
-KEYWORDS = ("method", "tune", "metric", "seed", "out", "overwrite")
+KEYWORDS = ("method", "tune", "metric", "rule", "seed", "out", "overwrite")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,6 +19,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("new", metavar="NEW", help="the rows to label, with the same names for their features")
     add("--method", metavar="M", help=f"{METHOD_HELP} (default: {DEFAULT_METHOD})")
     arguments.add_tuning_arguments(parser)
+    add(
+        "--rule",
+        type=arguments.rule_or_cut,
+        metavar="RULE",
+        help=f"how scores become labels: {', '.join(RULES)} (the default), or a fixed cut",
+    )
     add("--seed", type=int, metavar="N", help="of the method")
     add("--out", default="predictions.csv", metavar="FILE", help="default: %(default)s")
     add("--overwrite", action="store_true", help="replace the output of an earlier run")

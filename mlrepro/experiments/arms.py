@@ -78,13 +78,18 @@ def plan(datasets: Iterable[str], arms: Iterable[Arm], n_splits: int) -> Plan:
     }
 
 
-def make_tasks(jobs: Plan, inputs: Mapping[str, Input], explains: bool = False) -> dict[Job, Task]:
-    """The task of each job. If it `explains`, each first split also says what its model goes by."""
+def make_tasks(
+    jobs: Plan, inputs: Mapping[str, Input], *, explains: bool = False, keeps_scores: bool = False
+) -> dict[Job, Task]:
+    """The task of each job. The two flags are a `Measurement`'s; only a first split `explains`."""
 
     # Jobs share their work, so that it is hashed and packed for the workers only once.
     @cache
-    def work_of(arm: Arm, dataset: str) -> Work:
-        return arm.work_on(inputs[dataset])
+    def work_of(arm: Arm, dataset: str, explains: bool) -> Work:
+        work = arm.work_on(inputs[dataset])
+        if isinstance(work, Measurement):
+            return replace(work, explains=explains, keeps_scores=keeps_scores)
+        return work
 
     @cache
     def splits_of(splitter: Splitter, dataset: str) -> list[Split]:
@@ -93,9 +98,7 @@ def make_tasks(jobs: Plan, inputs: Mapping[str, Input], explains: bool = False) 
     tasks = {}
     for job, arm in jobs.items():
         given = inputs[job.dataset]
-        work = work_of(arm, job.dataset)
-        if explains and job.split == 0 and isinstance(work, Measurement):
-            work = replace(work, explains=True)
+        work = work_of(arm, job.dataset, explains and job.split == 0)
         split = splits_of(arm.splitter, job.dataset)[job.split]
         tasks[job] = Task(work, given.data, split, arm.seed_on(given, job.split))
     return tasks

@@ -12,6 +12,7 @@ from mlrepro.experiments.terms import Scorer, Terms
 from mlrepro.experiments.tuning import SEARCHES
 from mlrepro.metrics import METRICS, RANKING_METRICS
 from mlrepro.models.answers import gives_scores
+from mlrepro.models.rules import RULES
 from mlrepro.runner.jobs import KEY
 from mlrepro.text import check_keywords, option
 
@@ -33,6 +34,11 @@ def check_scorers(scorers: Mapping[str, Scorer]) -> None:
     for name in scorers:
         if name in (*KEY, *METRICS, "chosen", "test_rows") or str(name).endswith("seconds"):
             raise ValueError(f"The results have a column {name!r}; give the scorer another name.")
+
+
+def check_rule(rule: str) -> None:
+    if rule not in RULES:
+        raise ValueError(f"There is no rule {rule!r}; choose from {', '.join(RULES)}.")
 
 
 def check_tuning(methods: Iterable[NamedMethod], terms: Terms) -> None:

@@ -20,7 +20,12 @@ def compare(comparison: Comparison, options: RunOptions) -> Evaluation:
     """Compute the comparison's jobs, add the rows that are known, and write any reports."""
     folder = options.folder
     fits = folder / "fits" if folder else None
-    tasks = make_tasks(comparison.jobs, comparison.inputs, explains=bool(folder))
+    tasks = make_tasks(
+        comparison.jobs,
+        comparison.inputs,
+        explains=bool(folder),
+        keeps_scores=comparison.keeps_scores,
+    )
     _check_folder(comparison, options)
     with only_run_in(fits) if fits else nullcontext():
         _check_folder(comparison, options)  # again, as another run may have ended meanwhile

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from mlrepro.experiments.arms import Plan
 from mlrepro.experiments.inputs import Input
+from mlrepro.experiments.kept import MOST_KEPT_CELLS
 from mlrepro.experiments.named_methods import NamedMethod
 from mlrepro.experiments.terms import Terms
 from mlrepro.runner.jobs import Split
@@ -32,6 +33,10 @@ class Comparison:
     terms : Terms
     metric : str, optional
         What the reports open with.
+    rule : str, optional
+        The rule that the user named for the tables.
+    test_over_train : dict
+        For each set, the mean number of test rows for each training row.
     notes : list of str
         What the user was told before the fits.
     left_out : list of str
@@ -48,6 +53,19 @@ class Comparison:
     methods: Mapping[str, NamedMethod]
     terms: Terms
     metric: str | None
+    rule: str | None = None
+    test_over_train: dict[str, float]
     notes: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
     sources: list[object] = field(default_factory=list)
+
+    @property
+    def keeps_scores(self) -> bool:
+        """Whether the scores of all the test rows together are few enough to keep."""
+        if self.terms.most_labels:  # then each split has other labels
+            return False
+        cells = 0
+        for job in self.jobs:
+            _, test = self.splits[job.dataset][job.split]
+            cells += len(test) * self.inputs[job.dataset].data.Y.shape[1]
+        return cells <= MOST_KEPT_CELLS

@@ -13,12 +13,20 @@ from mlrepro.experiments import checks, notes
 from mlrepro.experiments.arms import Arm, Plan, plan
 from mlrepro.experiments.comparing import compare
 from mlrepro.experiments.comparison import Comparison
-from mlrepro.experiments.inputs import Input, Source, read_inputs, with_related_rows, with_test
+from mlrepro.experiments.inputs import (
+    Input,
+    Source,
+    names_groups,
+    read_inputs,
+    with_related_rows,
+    with_test,
+)
 from mlrepro.experiments.methods import BASELINE
 from mlrepro.experiments.named_methods import GivenMethods, NamedMethod, named_method, named_methods
 from mlrepro.experiments.outcome import Evaluation
 from mlrepro.experiments.procedure import aimed_at
 from mlrepro.experiments.settings import format_setting
+from mlrepro.experiments.significance import size_ratio
 from mlrepro.experiments.splits import (
     N_FOLDS,
     N_HOLDOUTS,
@@ -51,6 +59,7 @@ def evaluate(
     groups: str | ArrayLike | None = None,
     tune: str | None = None,
     metric: str | None = None,
+    rule: str | None = None,
     scorers: Mapping[str, Scorer] = {},
     skip_empty_rows: bool | None = None,
     as_published: bool = False,
@@ -72,9 +81,9 @@ def evaluate(
         An existing file wins over a benchmark's name. Files and DataFrames are read by
         `read_dataset`, with `labels` and `options`.
     methods : one method, a list, or a dict by name
-        Each is a key of `METHODS`, a `Method`, a scikit-learn classifier or pipeline (which gets
-        no scaling), or "module:name" to import either. A binary classifier is fitted once for
-        each label.
+        Each is a key of `METHODS`, a `Method`, a scikit-learn classifier or pipeline, or
+        "module:name" to import either. One of mlrepro's own estimators gets its method's scaling,
+        and any other gets none. A binary classifier is fitted once for each label.
     protocol : str, scikit-learn splitter, or list of (train rows, test rows)
         "kfold", "stratified", "grouped", "holdout" or "standard". By default, shuffled folds that
         keep related rows together. So do "stratified", "grouped" and "holdout".
@@ -88,8 +97,13 @@ def evaluate(
     tune : {None, "sweep", "grid"}
         How to search each method's grid, on a quarter of the training rows.
     metric : str, optional
-        What tuning and the cut of "blend" serve, and the reports open with. By default that is
-        micro F1, but tuning serves the mean of subset accuracy and example, micro and macro F1.
+        What tuning and the rules serve, and the reports open with. By default the reports open
+        with micro F1, and the rest serve the mean of subset accuracy and example, micro and macro
+        F1.
+    rule : {None, "own", "cut", "at-least-one", "tuned"}
+        How scores become labels in `results`, the tables and the reports. By default, `results`
+        and the tables are under each method's own rule, the reports compare under "tuned", and
+        `under` gives any other. "own" learns no other rule, and so is quicker.
     scorers : dict of functions
         Measures of your own, by name. `fn(Y, predicted, scores)` returns a number, of which higher
         is better. `scores` is None for a method that has none. `metric` may name one.
@@ -129,10 +143,13 @@ def evaluate(
     checks.check_scorers(scorers)
     if metric is not None:
         check_metric(metric, [*METRICS, *scorers])
+    if rule is not None:
+        checks.check_rule(rule)
     terms = replace(
         PUBLISHED if as_published else FAIR,
         search=tune,
         aim=(metric,) if metric else MEAN_OF_FOUR,
+        learns_rules=rule != "own",
         scorers=scorers,
         seed=seed,
     )
@@ -150,10 +167,8 @@ def evaluate(
             raise ValueError(f"{option('test')} goes with one data set, and not with several.")
         protocol = "standard"
     splitter = _splitter(protocol, splits, test_share, terms)
-    if as_published:
-        checks.refuse_unused("The papers' conventions keep no rows together", groups=groups)
-    if protocol == "kfold":
-        checks.refuse_unused("The protocol kfold keeps no rows together", groups=groups)
+    if names_groups(groups) and (as_published or protocol == "kfold"):
+        checks.refuse_unused("These splits keep no rows together", groups=groups)
 
     reading = {"labels": labels, "groups": groups, **options}
     inputs = read_inputs(sources, reading)
@@ -180,6 +195,8 @@ def evaluate(
         methods=by_name,
         terms=terms,
         metric=metric,
+        rule=rule,
+        test_over_train={name: size_ratio(its) for name, its in made.items()},
         notes=told,
         sources=[*sources, test],
     )

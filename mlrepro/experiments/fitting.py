@@ -1,6 +1,8 @@
 """`fit` and `predict`: learning from all of a user's rows, and labelling new ones."""
 
 from dataclasses import replace
+from math import isfinite
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -17,14 +19,17 @@ from mlrepro.experiments.methods.lookup import is_built_in
 from mlrepro.experiments.model import Model
 from mlrepro.experiments.named_methods import GivenMethod, NamedMethod, named_method
 from mlrepro.experiments.notes import on_unused_columns
-from mlrepro.experiments.procedure import Procedure
+from mlrepro.experiments.procedure import Fitted, Procedure, aimed_at
 from mlrepro.experiments.recording import first_lines
 from mlrepro.experiments.settings import format_setting
 from mlrepro.experiments.terms import FAIR, MEAN_OF_FOUR, SEED, Terms
-from mlrepro.metrics import check_metric
+from mlrepro.metrics import SET_METRICS, check_metric
+from mlrepro.models.answers import gives_scores
+from mlrepro.models.rules import Rule
 from mlrepro.text import counted
 
 DEFAULT_METHOD = "blend"
+DEFAULT_RULE = "tuned"
 
 
 def fit(
@@ -35,6 +40,7 @@ def fit(
     groups: str | ArrayLike | None = None,
     tune: str | None = None,
     metric: str | None = None,
+    rule: str | float | None = None,
     seed: int = SEED,
     verbose: bool = True,
     **options: Any,
@@ -43,13 +49,16 @@ def fit(
 
     ``labels`` and ``options`` are those of ``read_dataset``, and ``method``, ``groups``, ``tune``
     and ``metric`` those of ``evaluate``. The default method is "blend".
+
+    ``rule`` says how scores become labels: "own", "cut", "at-least-one", or a number for a fixed
+    cut. The default is "tuned", for every method that has scores.
     """
     checks.check_further_keywords(fit, options, checks.READING_OPTIONS)
-    terms = _terms(tune=tune, metric=metric, seed=seed)
+    terms = _terms(tune=tune, metric=metric, rule=rule, seed=seed)
     named = _checked_method(method, terms)
     reading = {"labels": labels, "groups": groups, **options}
     (given,) = inputs.read_inputs([train], reading).values()
-    return _fit(named, given, terms, verbose)
+    return _fit(named, given, terms, rule, verbose)
 
 
 def predict(
@@ -61,6 +70,7 @@ def predict(
     groups: str | ArrayLike | None = None,
     tune: str | None = None,
     metric: str | None = None,
+    rule: str | float | None = None,
     seed: int | None = None,
     out: str | Path | None = None,
     overwrite: bool = False,
@@ -86,36 +96,61 @@ def predict(
             groups=groups,
             tune=tune,
             metric=metric,
+            rule=rule,
             seed=seed,
         )
         return train.predict(new, out=out, overwrite=overwrite, verbose=verbose, **options)
 
     model.check_output(out, overwrite, inputs=[train, new])
-    terms = _terms(tune=tune, metric=metric, seed=SEED if seed is None else seed)
+    terms = _terms(tune=tune, metric=metric, rule=rule, seed=SEED if seed is None else seed)
     named = _checked_method(method, terms)
     reading = {"labels": labels, "groups": groups, **options}
     (given,) = inputs.read_inputs([train], reading).values()
     # Before the fit, which may be long.
     rows = inputs.read_second(given.data, new, labelled=False, reading=options)
-    fitted = _fit(named, given.noting(model.notes_on_new(rows)), terms, verbose)
-    table = model.label_rows(fitted, rows, model.index_of(new), verbose)
+    fitted = _fit(named, given.noting(model.notes_on_new(rows)), terms, rule, verbose)
+    table = model.label_rows(fitted, rows, inputs.index_of(new), verbose)
     model.write_predictions(table, out, overwrite)
     return table
 
 
-def _terms(*, tune: str | None, metric: str | None, seed: int) -> Terms:
+def _terms(*, tune: str | None, metric: str | None, rule: str | float | None, seed: int) -> Terms:
     if metric is not None:
         check_metric(metric)
-    return replace(FAIR, search=tune, aim=(metric,) if metric else MEAN_OF_FOUR, seed=seed)
+    is_fixed_cut = isinstance(rule, Real) and not isinstance(rule, bool) and isfinite(rule)
+    if rule is not None and not is_fixed_cut:
+        checks.check_rule(str(rule))
+    return replace(
+        FAIR,
+        search=tune,
+        aim=(metric,) if metric else MEAN_OF_FOUR,
+        learns_rules=rule != "own" and not is_fixed_cut,
+        seed=seed,
+    )
 
 
 def _checked_method(method: GivenMethod | None, terms: Terms) -> NamedMethod:
     named = named_method(DEFAULT_METHOD if method is None else method)
     checks.check_tuning([named], terms)
+    steers_the_rule = terms.learns_rules and terms.aim[0] in SET_METRICS
+    is_served = terms.search or steers_the_rule or aimed_at(named.method, terms)
+    if len(terms.aim) == 1 and not is_served:
+        checks.refuse_unused("Nothing here is chosen for that metric", metric=terms.aim[0])
     return named
 
 
-def _fit(named: NamedMethod, given: Input, terms: Terms, verbose: bool) -> Model:
+def _rule_of(fitted: Fitted, rule: str | float | None, name: str) -> Rule | None:
+    """The rule that the model will predict by; None for its own."""
+    if rule is None or isinstance(rule, str):
+        return fitted.rules.get(rule or DEFAULT_RULE)
+    if not gives_scores(fitted.model):
+        raise ValueError(f"{name} gives no scores, so it can have no cut of {rule}.")
+    return Rule(float(rule))
+
+
+def _fit(
+    named: NamedMethod, given: Input, terms: Terms, rule: str | float | None, verbose: bool
+) -> Model:
     given, _ = inputs.with_related_rows(given)
     data = given.data
     given.noting(on_unused_columns(named, data)).introduce(verbose)
@@ -145,6 +180,8 @@ def _fit(named: NamedMethod, given: Input, terms: Terms, verbose: bool) -> Model
         empty_share=data.empty_share,
         notes=notes,
         label_frequencies=data.Y.mean(axis=0),
+        rule=_rule_of(fitted, rule, named.name),
+        rule_name=DEFAULT_RULE if rule is None else str(rule),
         reasons=procedure.reasons(fitted, data, every_row),
     )
 

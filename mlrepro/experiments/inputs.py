@@ -12,6 +12,7 @@ import pandas as pd
 from mlrepro.copies import duplicate_groups
 from mlrepro.datasets import Dataset, catalogue, load_dataset, read_dataset, read_like
 from mlrepro.datasets.benchmarks import is_benchmark
+from mlrepro.datasets.columns.groups import codes_of_cells
 from mlrepro.datasets.dataset import with_groups, with_test_half
 from mlrepro.datasets.related import related_rows
 from mlrepro.datasets.summary import cautions, what_was_read
@@ -36,6 +37,10 @@ class Input:
         A benchmark's name or a path; empty for a DataFrame or a Dataset.
     reading : dict
         The options with which it was read.
+    test : Dataset, optional
+        The test rows, if they came by themselves.
+    index : Index, optional
+        That of the DataFrame which held the test rows.
     """
 
     data: Dataset
@@ -44,6 +49,8 @@ class Input:
     is_benchmark: bool = False
     reading: Reading = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    test: Dataset | None = None
+    index: pd.Index | None = None
 
     @classmethod
     def benchmark(cls, name: str, data: Dataset) -> Self:
@@ -127,7 +134,23 @@ def _read(source: Source, reading: Reading) -> Input:
         known = ", ".join(catalogue().index)
         raise MissingInput(f"{path!r} is neither a file nor one of the benchmarks: {known}.")
     data = read_dataset(source, **reading)
-    return Input(data=data, as_read=data, source=path, reading=reading, notes=cautions(data))
+    return Input(
+        data=data,
+        as_read=data,
+        source=path,
+        reading=reading,
+        notes=cautions(data),
+        index=index_of(source),
+    )
+
+
+def index_of(source: Source) -> pd.Index | None:
+    return source.index if isinstance(source, pd.DataFrame) else None
+
+
+def names_groups(groups: object) -> bool:
+    """Whether this value of the option `groups` relates any rows."""
+    return groups is not None and not (isinstance(groups, str) and groups == "none")
 
 
 def _grouped(data: Dataset, reading: Reading) -> Dataset:
@@ -135,6 +158,8 @@ def _grouped(data: Dataset, reading: Reading) -> Dataset:
     if "groups" not in reading:
         return data
     groups = reading["groups"]
+    if not names_groups(groups):
+        return replace(data, groups=None)
     if not isinstance(groups, str):
         return with_groups(data, groups)
     if groups not in data.identifiers:
@@ -142,7 +167,7 @@ def _grouped(data: Dataset, reading: Reading) -> Dataset:
             f"{data.name!r} is already read, and has no identifier {groups!r}. Give "
             f"{option('groups')} a value for each row, or name the column when you read it."
         )
-    return with_groups(data, data.identifiers[groups])
+    return with_groups(data, codes_of_cells(data.identifiers[groups]))
 
 
 def _with_free_name(given: Input, taken: Mapping[str, Input]) -> Input:
@@ -190,6 +215,5 @@ def with_test(given: Input, source: Source, reading: Reading) -> tuple[Input, st
         note = "The test file is the training file, so its own two halves are the split."
         return given.noting([note]), ""
     given = given.noting(f"In {test.name!r}: {note}" for note in test.notes)
-    return replace(
-        given, data=both
-    ), f"one test on the {counted(len(test.Y), 'row')} of {test.name!r}"
+    given = replace(given, data=both, test=test, index=index_of(source))
+    return given, f"one test on the {counted(len(test.Y), 'row')} of {test.name!r}"

@@ -17,9 +17,11 @@ def labelled_rows(
     label_names: Sequence[str],
     Y: np.ndarray,
     scores: np.ndarray | None,
+    true: np.ndarray | None = None,
 ) -> pd.DataFrame:
     """The `leading` columns, the `predicted` labels, and a 0/1 and a `score:` column for each.
 
+    With the `true` labels, each also has a `true:` column.
     Labels keep their names, and any other column gives way by taking an underscore.
     """
     taken = set(label_names)
@@ -33,7 +35,8 @@ def labelled_rows(
     columns = {free(name): cells for name, cells in leading}
     columns[free("predicted")] = as_words(Y, label_names)
     columns.update(zip(label_names, Y.T, strict=True))
-    if scores is not None:
-        for name, column in zip(label_names, scores.T, strict=True):
-            columns[free(f"score:{name}")] = column
+    for prefix, table in (("score", scores), ("true", true)):
+        if table is not None:
+            for name, column in zip(label_names, table.T, strict=True):
+                columns[free(f"{prefix}:{name}")] = column
     return pd.DataFrame(columns)

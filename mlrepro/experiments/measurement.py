@@ -9,14 +9,15 @@ import numpy as np
 
 from mlrepro.datasets import Dataset
 from mlrepro.experiments.encoding import raw_input_of
-from mlrepro.experiments.procedure import Fitted, Procedure, rows_of
+from mlrepro.experiments.guessing import best_guesses
+from mlrepro.experiments.procedure import Fitted, Procedure
 from mlrepro.experiments.recording import first_lines, recorded_warnings
-from mlrepro.experiments.scoring import Prediction, own_measures, ranking_metrics
+from mlrepro.experiments.rows import rows_of
+from mlrepro.experiments.scoring import Prediction, measure, own_measures, ranking_metrics
 from mlrepro.experiments.settings import format_setting
-from mlrepro.metrics import count, score_all, score_counts
+from mlrepro.metrics import ROW_METRICS, SET_METRICS, count, score_counts
 from mlrepro.models import answers
 from mlrepro.models.parts.parallel import one_thread
-from mlrepro.models.thresholds import labels_from
 from mlrepro.runner.jobs import Columns, Result, Split
 
 #: Reads further columns of a row off the fitted model.
@@ -28,11 +29,16 @@ MOST_REASONS = 6
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Measurement:
-    """The work of a task. If it `explains`, its result says what the model goes by."""
+    """The work of a task.
+
+    If it `explains`, its result says what the model goes by. If it `keeps_scores`, its result has
+    each test row's scores, and its labels under each rule.
+    """
 
     procedure: Procedure
     inspect: Inspector | None = None
     explains: bool = False
+    keeps_scores: bool = False
 
     def __call__(self, data: Dataset, split: Split, seed: int) -> Result:
         most_labels = self.procedure.terms.most_labels
@@ -56,49 +62,67 @@ class Measurement:
             labels = answers.predicted_labels(fitted.model, X_test, Y.shape[1])
             predict_seconds = time.process_time() - fit_end
             scores = answers.checked_scores(fitted.model, X_test, Y.shape[1])
-        predicted = Prediction(labels, scores, frequencies=training.Y.mean(axis=0))
         fit_seconds = fit_end - start - fitted.tuning_seconds
 
-        counts = count(Y, labels)
-        columns = self._label_set_metrics(score_counts(counts), fitted, Y, predicted)
-        columns |= ranking_metrics(Y, predicted, procedure.terms)
-        columns |= own_measures(Y, predicted, procedure.terms)
-        columns["test_rows"] = len(test)
-        columns["seconds"] = fit_seconds + predict_seconds
-        columns["fit_seconds"] = fit_seconds
-        columns["predict_seconds"] = predict_seconds
+        predicted = Prediction(labels, scores, frequencies=training.Y.mean(axis=0))
+        result = self._scored(predicted, Y, fitted, training.Y)
+        result.warnings = first_lines(fitted.warnings + later_warnings)
+        result.columns["test_rows"] = len(test)
+        result.columns["seconds"] = fit_seconds + predict_seconds
+        result.columns["fit_seconds"] = fit_seconds
+        result.columns["predict_seconds"] = predict_seconds
         if procedure.tunes:
-            columns["chosen"] = format_setting(fitted.chosen)
-            columns["tuning_seconds"] = fitted.tuning_seconds
+            result.columns["chosen"] = format_setting(fitted.chosen)
+            result.columns["tuning_seconds"] = fitted.tuning_seconds
         if self.inspect:
             with recorded_warnings():
-                columns |= self.inspect(fitted, data, split)
-
-        result = Result(columns, warnings=first_lines(fitted.warnings + later_warnings))
-        if not procedure.terms.most_labels:  # or a label's column would depend on the split
-            result.counts = {"by_row": counts.by_row.tolist(), "by_label": counts.by_label.tolist()}
+                result.columns |= self.inspect(fitted, data, split)
         if self.explains:
             result.reasons = procedure.reasons(fitted, data, train, MOST_REASONS)
         return result
 
-    def _label_set_metrics(
-        self, own: dict[str, float], fitted: Fitted, Y: np.ndarray, predicted: Prediction
-    ) -> Columns:
-        """`own` has the metrics of the labels that the model predicts."""
-        columns: Columns = dict(own)
-        labels_for_metric = self.procedure.traits.labels_for_metric
-        if labels_for_metric and not self.procedure.terms.matches_cardinality:
-            for key in own:
-                labels = labels_for_metric(fitted.model, key, len(Y))
-                if labels is not None:
-                    columns[key] = score_all(Y, labels)[key]
-        if self.procedure.terms.cuts_for_each_metric:
-            columns |= {f"own_{key}": value for key, value in columns.items()}
-        for key, (cut, at_least_one) in fitted.rules.items():
-            scores = answers.rounded(np.asarray(predicted.scores))
-            labels = labels_from(scores, cut, predicted.frequencies, at_least_one)
-            columns[key] = score_all(Y, labels)[key]
-        return columns
+    def _scored(
+        self, predicted: Prediction, Y: np.ndarray, fitted: Fitted, Y_train: np.ndarray
+    ) -> Result:
+        """All that follows from the model's answers, under its own rule and under the others."""
+        terms = self.procedure.terms
+        guesses = {}
+        if self.procedure.guesses:
+            guesses = best_guesses(Y_train, len(Y), terms.scorers)
+            if len(terms.aim) == 1:
+                predicted = predicted._replace(labels=guesses.get(terms.aim[0], predicted.labels))
+
+        result = self._of_labels(predicted, Y)
+        for key, guess in guesses.items():
+            result.columns[key] = measure(key, Y, predicted._replace(labels=guess), terms)
+            if key in ROW_METRICS:  # which a single split can test
+                result.arrays[f"guess:{key}"] = guess[0].astype(bool)
+        if terms.cuts_for_each_metric:
+            result.columns |= {f"own_{key}": result.columns[key] for key in SET_METRICS}
+        for key, rule in fitted.rule_for_metric.items():
+            result.columns[key] = measure(key, Y, predicted.under(rule), terms)
+        result.columns |= ranking_metrics(Y, predicted, terms)
+
+        labels = {"own": predicted.labels}
+        for name, rule in fitted.rules.items():
+            ruled = predicted.under(rule)
+            labels[name] = ruled.labels
+            other = self._of_labels(ruled, Y)
+            result.under[name] = {"columns": other.columns, "counts": other.counts}
+        if self.keeps_scores:
+            result.arrays |= {name: its.astype(bool) for name, its in labels.items()}
+        if self.keeps_scores and predicted.scores is not None:
+            result.arrays["scores"] = predicted.scores
+        return result
+
+    def _of_labels(self, predicted: Prediction, Y: np.ndarray) -> Result:
+        """The columns and the counts that depend on the rule."""
+        terms = self.procedure.terms
+        counts = count(Y, predicted.labels)
+        result = Result(score_counts(counts) | own_measures(Y, predicted, terms.scorers))
+        if not terms.most_labels:  # or a label's column would depend on the split
+            result.counts = {"by_row": counts.by_row.tolist(), "by_label": counts.by_label.tolist()}
+        return result
 
 
 def with_commonest_labels(data: Dataset, rows: np.ndarray, most: int) -> Dataset:

@@ -13,12 +13,14 @@ from sklearn.base import BaseEstimator
 from mlrepro.datasets import Dataset
 from mlrepro.experiments import checks
 from mlrepro.experiments.encoding import raw_input_of
-from mlrepro.experiments.inputs import Source, print_notes, read_second
+from mlrepro.experiments.inputs import Source, index_of, print_notes, read_second
 from mlrepro.experiments.labelled_rows import labelled_rows
 from mlrepro.experiments.notes import on_empty_predictions
 from mlrepro.experiments.recording import first_lines, recorded_warnings
+from mlrepro.experiments.scoring import Prediction
 from mlrepro.files import as_csv, check_free, write_atomically
 from mlrepro.models import answers
+from mlrepro.models.rules import Rule
 from mlrepro.runner.jobs import Weights
 from mlrepro.text import counted, option
 
@@ -42,6 +44,9 @@ class Model:
         The training data's columns and conventions, with none of its rows.
     empty_share : float
         The share of the training rows that had no label.
+    rule, rule_name : Rule or None, and str
+        What turns the estimator's scores into labels, or None if its own `predict` does best; and
+        the kind of rule that was asked for.
     notes : list of str
         The method's warnings, and what tuning chose.
     """
@@ -55,6 +60,8 @@ class Model:
     notes: list[str]
     label_frequencies: np.ndarray | None = None
     reasons: dict[str, Weights] | None = None
+    rule: Rule | None = None
+    rule_name: str = "own"
 
     @property
     def label_names(self) -> list[str]:
@@ -115,7 +122,9 @@ def label_rows(model: Model, rows: Dataset, index: pd.Index | None, verbose: boo
         Y, scores = _labels_and_scores(model, rows)
     if verbose:
         print_notes(f"{model.method} warned: {text}" for text in first_lines(caught))
-    for text in on_empty_predictions(model.method, Y.sum(axis=1), model.empty_share):
+    for text in on_empty_predictions(
+        model.method, Y.sum(axis=1), model.empty_share, model.rule_name
+    ):
         warnings.warn(text, stacklevel=3)
     leading = [*rows.identifiers.items(), ("row", np.arange(1, len(Y) + 1))]
     table = labelled_rows(leading, model.label_names, Y, scores)
@@ -126,6 +135,8 @@ def _labels_and_scores(model: Model, rows: Dataset) -> tuple[np.ndarray, np.ndar
     X = model.prepare.transform(raw_input_of(model.prepare, rows))
     Y = answers.predicted_labels(model.estimator, X, len(model.label_names))
     scores = answers.checked_scores(model.estimator, X, len(model.label_names))
+    if model.rule is not None and model.label_frequencies is not None:
+        Y = Prediction(Y, scores, model.label_frequencies).under(model.rule).labels
     are_margins = not hasattr(model.estimator, "predict_proba")
     if scores is not None and are_margins and model.label_frequencies is not None:
         scores = answers.constants_at_the_ends(scores, model.label_frequencies)
@@ -148,10 +159,6 @@ def check_output(out: str | Path | None, overwrite: bool, inputs: Iterable[objec
         raise ValueError(
             f"Predictions are written as CSV, so {option('out')} must end in .csv, not {out}."
         )
-
-
-def index_of(new: Source) -> pd.Index | None:
-    return new.index if isinstance(new, pd.DataFrame) else None
 
 
 def notes_on_new(rows: Dataset) -> list[str]:

@@ -13,6 +13,7 @@ from sklearn.base import BaseEstimator, clone
 from mlrepro.experiments.methods import BASELINE, METHODS, Method
 from mlrepro.experiments.methods.lookup import entry_for
 from mlrepro.experiments.methods.traits import Traits
+from mlrepro.models import Thresholded
 from mlrepro.models.scaling import SCALINGS
 
 #: A key of `METHODS`, a "module:name" to import, a `Method` or an estimator.
@@ -78,10 +79,18 @@ def _renamed(named: NamedMethod, name: str) -> NamedMethod:
 
 
 def _as_method(given: Method | BaseEstimator, title: str) -> Method:
+    """The method, with what its estimator's entry knows. A bare one also gets that scaling."""
     method = given if isinstance(given, Method) else Method(title, given, scaling="none")
     _check(method)
     entry = entry_for(method.estimator)
-    return replace(method, traits=entry.traits if entry else Traits())
+    method = replace(method, traits=entry.traits if entry else Traits())
+    if isinstance(given, Method):
+        return method
+    if isinstance(given, Thresholded):  # which leaves the features to the estimator inside
+        entry = entry_for(given.estimator)
+    if entry is None:
+        return method
+    return replace(method, scaling=entry.scaling, footprint=entry.footprint)
 
 
 def _imported(word: str) -> Method | BaseEstimator:

@@ -6,21 +6,22 @@ from pathlib import Path
 from mlrepro.experiments.comparison import Comparison
 from mlrepro.experiments.inputs import Input
 from mlrepro.experiments.procedure import aimed_at
-from mlrepro.metrics import METRICS
+from mlrepro.metrics import METRICS, SET_METRICS
+from mlrepro.models.rules import RULES
 
 #: Double quotes mean the same to sh, cmd.exe and PowerShell, except around these characters.
 _UNSAFE_IN_QUOTES = re.compile(r'["$`%!\\\n]')
 _NEEDS_NO_QUOTES = re.compile(r"[\w./:-]+")
 
 
-def predict_command(comparison: Comparison, method: str) -> str:
+def predict_command(comparison: Comparison, method: str, rule: str) -> str:
     """A shell command if the method and the data can be named in one, and else a Python call."""
     inputs = list(comparison.inputs.values())
     files = [given for given in inputs if not given.is_benchmark]
     given = (files or inputs)[0]  # files share their options
     source = given.source if len(inputs) == 1 else "TRAIN"
     word = comparison.methods[method].word
-    options = _options(comparison, method, given)
+    options = _options(comparison, method, given, rule)
 
     has_groups_per_row = not isinstance(options.get("groups", ""), str)
     if source and word and not has_groups_per_row:
@@ -40,7 +41,7 @@ def predict_command(comparison: Comparison, method: str) -> str:
     return f"mlrepro.predict({train}, NEW, {spelt})"
 
 
-def _options(comparison: Comparison, name: str, given: Input) -> dict[str, object]:
+def _options(comparison: Comparison, name: str, given: Input, rule: str) -> dict[str, object]:
     """The keywords of `predict` that fit the method as it was evaluated."""
     terms = comparison.terms
     method = comparison.methods[name].method
@@ -49,6 +50,10 @@ def _options(comparison: Comparison, name: str, given: Input) -> dict[str, objec
         options["tune"] = terms.search
         if comparison.metric in METRICS:  # `predict` takes no scorers
             options["metric"] = comparison.metric
+    if rule in RULES and rule != "tuned":
+        options["rule"] = rule
+    if rule != "own" and comparison.metric in SET_METRICS:
+        options["metric"] = comparison.metric
     options.update(aimed_at(method, terms))
     if terms.seed:
         options["seed"] = terms.seed

@@ -105,23 +105,30 @@ def _on_tuning(run: Run, comparison: Comparison) -> list[str]:
 def _on_idle_methods(run: Run, comparison: Comparison) -> list[str]:
     predicted: dict[tuple[str, str], list[int]] = {}
     for job, result in run.results.items():
-        if result.counts and job.method != BASELINE:
-            tp, fp, _ = result.counts["by_row"]
+        counts = result.under_rule(comparison.rule or "own").counts
+        if counts and job.method != BASELINE:
+            tp, fp, _ = counts["by_row"]
             predicted.setdefault((job.dataset, job.method), []).extend(np.add(tp, fp))
     notes = []
     for (dataset, method), per_row in predicted.items():
         empty_share = comparison.inputs[dataset].data.empty_share
-        for text in on_empty_predictions(method, np.array(per_row), empty_share):
+        for text in on_empty_predictions(
+            method, np.array(per_row), empty_share, comparison.rule or "own"
+        ):
             notes.append(f"On {dataset}, {text}")
     return notes
 
 
-def on_empty_predictions(method: str, per_row: np.ndarray, empty_share: float) -> list[str]:
+def on_empty_predictions(
+    method: str, per_row: np.ndarray, empty_share: float, rule: str
+) -> list[str]:
     """`per_row` counts each row's predicted labels, and `empty_share` is that of the true ones."""
     empty = np.count_nonzero(per_row == 0)
     if empty < NEARLY_ALL * len(per_row) or empty <= empty_share * len(per_row):
         return []
-    remedy = "" if method == "blend" else " The method blend learns a cut that suits rare labels."
+    remedy = (
+        f" {option('rule', 'tuned')} learns a cut that suits rare labels." if rule == "own" else ""
+    )
     return [
         f"{method} gave no label to {empty:,} of {counted(len(per_row), 'row')}, while "
         f"{1 - empty_share:.0%} of the labelled rows have one.{remedy}"

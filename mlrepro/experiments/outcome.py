@@ -1,7 +1,7 @@
 """What `evaluate` found, and its forms for a paper."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -11,18 +11,23 @@ from pandas.api.types import is_numeric_dtype
 
 from mlrepro import report, stats
 from mlrepro.datasets import Dataset
-from mlrepro.experiments import significance, tables
+from mlrepro.experiments import rescoring, significance, tables
+from mlrepro.experiments.checks import check_rule, check_scorers
 from mlrepro.experiments.comparison import Comparison
+from mlrepro.experiments.kept import Kept
 from mlrepro.experiments.methods import BASELINE
 from mlrepro.experiments.settings import parse_value
 from mlrepro.experiments.significance import ALPHA, Tested
-from mlrepro.experiments.terms import MEAN_OF_FOUR
-from mlrepro.metrics import METRICS, ROW_METRICS, Counts, Metric, check_metric
+from mlrepro.experiments.tables import RuleTables
+from mlrepro.experiments.terms import MEAN_OF_FOUR, Scorer
+from mlrepro.metrics import METRICS, ROW_METRICS, Counts, Metric, check_metric, score_counts
+from mlrepro.models.rules import RULES
 from mlrepro.report.latex import Block, escape, latex_table
 from mlrepro.report.ranking import Ranking
 from mlrepro.report.text import capitalised, with_spread
-from mlrepro.runner.jobs import Job, Split, Weights
+from mlrepro.runner.jobs import KEY, Job, Split, Weights
 from mlrepro.runner.running import Run
+from mlrepro.text import listed, option
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -47,6 +52,8 @@ class Evaluation:
     ----------
     results : DataFrame
         A row for each data set, method and split, with the columns of the stored results.
+    rule : str
+        How scores became labels for `results`, `per_label` and every table; see `under`.
     per_label : DataFrame
         A row for each data set, method and label, from the test rows of all splits together.
     failures : DataFrame
@@ -65,17 +72,19 @@ class Evaluation:
         How many fits were read from `out`, and not computed.
     """
 
-    results: pd.DataFrame
-    per_label: pd.DataFrame
+    by_rule: dict[str, RuleTables]
+    rule: str = "own"
+    reported_rule: str = "own"  # under which the reports compare the methods
     failures: pd.DataFrame
     splits: dict[str, list[Split]]
-    counts: dict[Job, Counts]
+    test_over_train: dict[str, float]
     titles: dict[str, str]
     protocol: str
     notes: list[str]
     metric: str = DEFAULT_METRIC
     scorers: list[str] = field(default_factory=list)
     latex_titles: dict[str, str] = field(default_factory=dict)
+    kept: Kept = field(default_factory=Kept)
     resumed: int = 0
     data: Dataset | None = None
     comparison: Comparison | None = None
@@ -84,28 +93,95 @@ class Evaluation:
     @classmethod
     def of(cls, run: Run, comparison: Comparison, notes: list[str]) -> Self:
         inputs = comparison.inputs
+        terms = comparison.terms
         methods = {name: named.method for name, named in comparison.methods.items()}
         titles = {name: method.title for name, method in methods.items()}
         if len(set(titles.values())) < len(titles):
             titles = {name: name for name in titles}
-        counts = tables.counts_of(run.results) if inputs else {}
+        rules = RULES if terms.learns_rules else [terms.rule_of_results]
+        by_rule = {}
+        for rule in rules:
+            results = {job: result.under_rule(rule) for job, result in run.results.items()}
+            by_rule[rule] = RuleTables.of(results, terms.scorers, inputs)
         return cls(
-            results=tables.results_table(run.results, comparison.terms.scorers),
-            per_label=tables.per_label_table(counts, inputs),
+            by_rule=by_rule,
+            rule=comparison.rule or rules[0],
+            reported_rule=comparison.rule or rules[-1],
             failures=tables.failures_table(run.failures),
             splits=comparison.splits,
-            counts=counts,
+            test_over_train=comparison.test_over_train,
             titles=titles,
             protocol=comparison.protocol,
             notes=notes,
             metric=comparison.metric or DEFAULT_METRIC,
-            scorers=list(comparison.terms.scorers),
+            scorers=list(terms.scorers),
             latex_titles={name: method.latex for name, method in methods.items() if method.latex},
+            kept=Kept.of(run.results, inputs),
             resumed=run.resumed,
             data=next((given.as_read for given in inputs.values()), None),
             comparison=comparison,
             reasons={job: result.reasons for job, result in run.results.items() if result.reasons},
         )
+
+    @property
+    def results(self) -> pd.DataFrame:
+        return self.by_rule[self.rule].results
+
+    @property
+    def per_label(self) -> pd.DataFrame:
+        return self.by_rule[self.rule].per_label
+
+    @property
+    def counts(self) -> dict[Job, Counts]:
+        return self.by_rule[self.rule].counts
+
+    def under(self, rule: str) -> Self:
+        """The same evaluation under "own", "cut", "at-least-one" or "tuned", with no new fit.
+
+        A method that has no scores keeps its own rule, and the prior keeps its best guesses.
+        """
+        if rule not in self.by_rule:
+            check_rule(rule)
+            raise ValueError(
+                f"This evaluation has only the rule {listed(map(repr, self.by_rule))}. `evaluate` "
+                f"learns every rule, unless it is given {option('rule', 'own')}."
+            )
+        return replace(self, rule=rule, reported_rule=rule)
+
+    def predictions(self, method: str, dataset: str | None = None) -> pd.DataFrame:
+        """Each test row, laid out as `predict` lays it out, with its `split` and `true` labels.
+
+        Each label also has a 0/1 column of the truth, such as `true:rock`. A row that several
+        splits test has a line for each. With several sets, name the `dataset`.
+        """
+        self._check_methods([method])
+        if dataset is None and len(self.splits) > 1:
+            raise ValueError(f"Name the data set too: one of {', '.join(self.splits)}.")
+        dataset = self._dataset(dataset)
+        jobs = [job for job in self._jobs() if (job.dataset, job.method) == (dataset, method)]
+        if not jobs:
+            raise ValueError(f"Every fit of {method} on {dataset} failed; see `failures`.")
+        return rescoring.predictions(self.kept, jobs, self.splits[dataset], self.rule)
+
+    def with_scorers(self, scorers: Mapping[str, Scorer]) -> Self:
+        """The same evaluation with more measures of your own, as in `evaluate`, and no new fit.
+
+        The prior makes its best guess for each. The rules stay as they were learnt.
+        """
+        check_scorers(scorers)
+        by_rule = {}
+        for rule, its in self.by_rule.items():
+            rows = [
+                rescoring.measures(self.kept, job, self.splits[job.dataset], rule, scorers)
+                for job in self._jobs()
+            ]
+            by_rule[rule] = its._replace(results=its.results.assign(**pd.DataFrame(rows)))
+        names = list(dict.fromkeys([*self.scorers, *scorers]))
+        return replace(self, by_rule=by_rule, scorers=names)
+
+    def _jobs(self) -> list[Job]:
+        key = self.results.reindex(columns=KEY).fillna({"setting": ""})
+        return [Job(*row) for row in key.itertuples(index=False)]
 
     def about(self, metric: str | None = None) -> Metric:
         metric = metric or self.metric
@@ -164,17 +240,26 @@ class Evaluation:
     def p_values(
         self, dataset: str, metric: str, first: str, others: Sequence[str]
     ) -> Tested | None:
-        """On one set: the p-value of each of `others` against `first`, and the test's name.
+        """On one set: the `p_values` of each of `others` against `first`, and the test's name.
 
         With a single split, only a metric of rows can be tested, and others give None.
         """
         rows = self.results[self.results["dataset"] == dataset]
         scores = rows.pivot(index="split", columns="method", values=metric).astype(float)
         if len(scores) > 1:
-            return significance.over_splits(scores, first, others, self.splits[dataset])
-        if metric not in ROW_METRICS or not self.counts:
+            test_over_train = self.test_over_train.get(dataset)
+            return significance.over_splits(scores, first, others, test_over_train)
+        if metric not in ROW_METRICS:
             return None
-        counts = {job.method: its for job, its in self.counts.items() if job.dataset == dataset}
+        counts = {}
+        for job in self._jobs():
+            if job.dataset != dataset or job.method not in (first, *others):
+                continue
+            its = rescoring.counts_for(metric, self.kept, job, self.splits) or self.counts.get(job)
+            # Only the very predictions that the table shows may be tested.
+            if its is None or stats.gap(score_counts(its)[metric], scores[job.method].iloc[0]):
+                return None
+            counts[job.method] = its
         return significance.over_rows(counts, first, others, metric)
 
     def wins(
@@ -193,7 +278,7 @@ class Evaluation:
             others = row[rivals].dropna()
             tested = self.p_values(dataset, metric, control, others.index)
             if tested is not None:
-                lead = np.sign(row[control] - others)
+                lead = pd.Series(np.sign(stats.gap(row[control], others)), others.index)
                 wins.loc[dataset, others.index] = lead.where(tested.p_values < ALPHA, 0)
         return wins
 
@@ -204,7 +289,8 @@ class Evaluation:
         """
         ranked = self.ranks(metric, control).scores.columns
         scores = self._higher_is_better(metric)[ranked]
-        return stats.differences(scores, control).loc[control].rename_axis(None)
+        margin = stats.margin_for(metric or self.metric, self.table(metric)[ranked])
+        return stats.differences(scores, control, margin).loc[control].rename_axis(None)
 
     def plot_ranks(
         self,

@@ -7,7 +7,7 @@ from mlrepro.datasets import describe
 from mlrepro.datasets.summary import what_was_read
 from mlrepro.experiments.inputs import Input
 from mlrepro.experiments.outcome import HEADLINE, Evaluation
-from mlrepro.experiments.reports import answer
+from mlrepro.experiments.reports import RULES_IN_WORDS, answer
 from mlrepro.report.text import best_cells, capitalised, format_cell, with_spread
 
 #: The page has a line for at most so many of the commonest labels.
@@ -16,8 +16,11 @@ MOST_LABELS_SHOWN = 1000
 
 def render_report(found: Evaluation) -> str:
     """It needs the data, so it cannot be made after `load_evaluation`."""
-    if found.comparison is None:
+    comparison = found.comparison
+    if comparison is None:
         raise ValueError("An evaluation that was loaded from a folder has its report there.")
+    results_rule = found.rule
+    found = found.under(found.reported_rule)
     said = answer(found)
     metrics = {key: found.about(key) for key in [found.metric, *HEADLINE, *found.scorers]}
     cells = {}
@@ -25,29 +28,36 @@ def render_report(found: Evaluation) -> str:
     for key, metric in metrics.items():
         cells[key] = with_spread(found.table(key), found.table(key, "std"))
         best[key] = best_cells(found.table(key), not metric.lower_is_better)
-    is_ranked = len(found.splits) > 1 and said.leader is not None
+    own_cells = None
+    if found.rule != "own" and "own" in found.by_rule:
+        own = found.under("own")
+        own_cells = with_spread(own.table(), own.table(statistic="std"))
+    is_ranked = len(found.splits) > 1 and found.table().dropna(axis=1).shape[1] > 1
     return report.render(
         "report.html",
         found=found,
-        titles=_best_first(found, said.leader),
+        titles=_best_first(found, said.recommended),
         answer=said,
         metrics=metrics,
         capitalised=capitalised,
         format_cell=format_cell,
+        rule_in_words=RULES_IN_WORDS[found.rule],
+        results_rule_in_words=RULES_IN_WORDS[results_rule],
         cells=cells,
+        own_cells=own_cells,
         best=best,
         times={"to fit": found.table("fit_seconds"), "to predict": found.table("predict_seconds")},
         ranking=found.ranks().renamed(found.titles) if is_ranked else None,
         rank_plot=report.data_address(found.plot_ranks()) if is_ranked else None,
-        sets={name: _section(found, given) for name, given in found.comparison.inputs.items()},
+        sets={name: _section(found, given) for name, given in comparison.inputs.items()},
     )
 
 
-def _best_first(found: Evaluation, leader: str | None) -> dict[str, str]:
+def _best_first(found: Evaluation, recommended: str | None) -> dict[str, str]:
     """The methods' titles. A phone shows the first alone."""
     places = found.table().rank(axis=1, ascending=found.about().lower_is_better).mean()
     by_place = places.sort_values(kind="stable").index
-    order = sorted(by_place, key=lambda name: name != leader)
+    order = sorted(by_place, key=lambda name: name != recommended)
     return {name: found.titles[name] for name in order}
 
 

@@ -1,54 +1,39 @@
 """How a model is fitted. Nothing is encoded, scaled, tuned or cut on other than training rows."""
 
 import time
-from collections.abc import Mapping
+import warnings
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import NamedTuple, Self
+from typing import Self
 from warnings import WarningMessage
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from mlrepro.arrays import Matrix, dense
 from mlrepro.datasets import Dataset, limits
-from mlrepro.experiments import encoding
-from mlrepro.experiments.encoding import AsGiven, RawInput
+from mlrepro.experiments import encoding, trials
+from mlrepro.experiments.encoding import AsGiven
 from mlrepro.experiments.methods import Method, lookup
 from mlrepro.experiments.methods.method import seeded
 from mlrepro.experiments.methods.traits import Grid, Traits
 from mlrepro.experiments.recording import recorded_warnings
-from mlrepro.experiments.scoring import Prediction, merit_of
+from mlrepro.experiments.rows import Rows, rows_of
+from mlrepro.experiments.scoring import Prediction, aim_of_rules
 from mlrepro.experiments.settings import Parameters
 from mlrepro.experiments.splits import tuning_split
 from mlrepro.experiments.terms import Terms
+from mlrepro.experiments.trials import Search, Trial, Unseen
 from mlrepro.experiments.tuning import best_setting
 from mlrepro.metrics import SET_METRICS
 from mlrepro.models import Scaler, Thresholded, answers
 from mlrepro.models.cfdl import nonzero_by_name
 from mlrepro.models.parts.sharing import sharing
-from mlrepro.models.thresholds import Rule, better_rules
+from mlrepro.models.rules import Rule, learn_rules, rules_for_each_metric
 from mlrepro.runner.jobs import Weights
-
-
-class Rows(NamedTuple):
-    """Rows to learn from. `groups` is None if the terms pay no heed to related rows."""
-
-    X: RawInput
-    Y: np.ndarray
-    groups: np.ndarray | None
-
-    def take(self, rows: np.ndarray) -> "Rows":
-        groups = None if self.groups is None else self.groups[rows]
-        return Rows(rows_of(self.X, rows), self.Y[rows], groups)
-
-
-def rows_of(X: RawInput, rows: np.ndarray) -> RawInput:
-    """A copy of some rows."""
-    return X.iloc[rows] if isinstance(X, pd.DataFrame) else X[rows]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,8 +45,10 @@ class Fitted:
     chosen: Parameters = field(default_factory=dict)
     tuning_seconds: float = 0.0
     warnings: list[WarningMessage] = field(default_factory=list)
-    #: For each metric, the cut that served it better than the model's own.
+    #: By name, each of `RULES` that did better than the model's own.
     rules: Mapping[str, Rule] = field(default_factory=dict)
+    #: The same for each metric by itself, if the terms have `cuts_for_each_metric`.
+    rule_for_metric: Mapping[str, Rule] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -110,49 +97,116 @@ class Procedure:
         """Whether any choice is made on held-out training rows."""
         return bool(self.grid) or self.terms.cuts_for_each_metric
 
+    @property
+    def guesses(self) -> bool:
+        """Whether it is the baseline, which no rule can improve on."""
+        return self.traits.guesses(self.estimator) and not self.terms.matches_cardinality
+
     def training_rows(self, data: Dataset, rows: np.ndarray) -> Rows:
         X = encoding.raw_input_of(self.encoder, data)
         groups = self.terms.grouping(data, rows) if self.terms.grouping else None
         return Rows(rows_of(X, rows), data.Y[rows], groups)
 
     def fit(self, rows: Rows, seed: int) -> Fitted:
-        """Tune if there is a grid, and then fit on all the rows."""
+        """Tune if there is a grid, fit on all the rows, and learn any rules."""
         start = time.process_time()
-        chosen, rules = self._tune(rows, seed) if self.tunes else ({}, {})
-        tuning_seconds = time.process_time() - start
+        chosen, in_tuning = self._tune(rows, seed) if self.tunes else ({}, None)
+        tuned = time.process_time()
+        with recorded_warnings() as caught:
+            prepare, model, left_out = self._fit_once(rows, seeded(self.estimator, seed, **chosen))
+            fit_end = time.process_time()
+            rules = {}
+            if self.terms.learns_rules and answers.gives_scores(model) and not self.guesses:
+                unseen = left_out or self._unseen(rows, chosen, seed, in_tuning)
+                rules = self._rules(unseen, answers.gives_margins(model))
+        return Fitted(
+            prepare=prepare,
+            model=model,
+            chosen=chosen,
+            rules=rules,
+            rule_for_metric=self._rule_for_each_metric(in_tuning),
+            tuning_seconds=(tuned - start) + (time.process_time() - fit_end),
+            warnings=caught,
+        )
 
+    def _tune(self, rows: Rows, seed: int) -> tuple[Parameters, Unseen | None]:
+        """The setting that does best on a held-out quarter of the rows, and how it fared there."""
+        split = tuning_split(rows.units, seed)
+        # A poor setting that loses the search is no news, and neither are its warnings.
+        with recorded_warnings(), sharing(len(split[0])):
+            trial = Trial(rows, split, self._preparation())
+            search = Search(trial, self._models_to_try(seed), self.terms)
+            chosen = best_setting(self.terms.search or "sweep", search.merit, self.grid)
+        return chosen, search.best
+
+    def _models_to_try(self, seed: int) -> Callable[[Parameters], BaseEstimator]:
+        """For most estimators a warm start changes the answer: a forest is not even refitted."""
+        if self.traits.warm_starts and self.traits.shortcuts_hold(self.estimator, self.grid):
+            warm = seeded(self.estimator, seed, warm_start=True)
+            return lambda setting: warm.set_params(**setting)
+        return lambda setting: seeded(self.estimator, seed, **setting)
+
+    def _fit_once(
+        self, rows: Rows, model: BaseEstimator
+    ) -> tuple[BaseEstimator, BaseEstimator, Unseen | None]:
+        """The fitted preparation and model; and the rows' left-out scores, if they come free."""
         prepare = self._preparation()
-        model = seeded(self.estimator, seed, **chosen)
         if self.terms.matches_cardinality:
             # Its inner folds must learn their own scaling, so the preparation goes inside.
             whole = make_pipeline(prepare, model)
             model = Thresholded(whole, "cardinality", copies_together=rows.groups is not None)
             prepare = FunctionTransformer()
-        with recorded_warnings() as caught:
-            X = prepare.fit_transform(rows.X)
-            model = answers.fitted_to_labels(model, X, rows.Y, rows.groups)
-        return Fitted(
-            prepare=prepare,
-            model=model,
-            chosen=chosen,
-            tuning_seconds=tuning_seconds,
-            warnings=caught,
-            rules=rules,
-        )
+        X = prepare.fit_transform(rows.X)
+        if not (self.terms.learns_rules and self.traits.scores_left_out_rows):
+            return prepare, answers.fitted_to_labels(model, X, rows.Y, rows.groups), None
+        scores = model.fit_left_out(X, rows.Y, rows.groups)
+        frequencies = rows.Y.mean(axis=0)
+        labels = model.rule_.labels(scores, frequencies)
+        return prepare, model, Unseen(rows.Y, Prediction(labels, scores, frequencies))
 
-    def _tune(self, rows: Rows, seed: int) -> tuple[Parameters, dict[str, Rule]]:
-        """The setting, and any cuts, that do best on a held-out quarter of the rows."""
-        groups = np.arange(len(rows.Y)) if rows.groups is None else rows.groups
-        inner, held_out = map(rows.take, tuning_split(groups, seed))
-        # A poor setting that loses the search is no news, and neither are its warnings.
-        with recorded_warnings(), sharing(len(inner.Y)):
-            trials = _Trials(self, self._preparation(), inner, held_out, seed)
-            chosen = best_setting(self.terms.search or "sweep", trials.merit, self.grid)
-        best = trials.best
-        if not self.terms.cuts_for_each_metric or best is None or best.scores is None:
-            return chosen, {}
-        scores = answers.rounded(best.scores)
-        return chosen, better_rules(best.labels, scores, held_out.Y, best.frequencies)
+    def _unseen(
+        self, rows: Rows, chosen: Parameters, seed: int, in_tuning: Unseen | None
+    ) -> Unseen | None:
+        """What the chosen setting makes of training rows that it has not seen."""
+        frequencies = rows.Y.mean(axis=0)
+        splits = trials.splits_for_rules(rows, seed)
+        if in_tuning and len(splits) == 1:  # which is tuning's own
+            return trials.pooled([in_tuning], frequencies)
+        parts = []
+        try:
+            with recorded_warnings():  # the fit on all the rows has given those that matter
+                for split in splits:
+                    trial = Trial(rows, split, self._preparation())
+                    parts.append(trial.test(trial.fit(seeded(self.estimator, seed, **chosen))))
+        except ValueError as error:  # such as too few rows for its neighbours
+            message = f"It keeps its own rule, as it cannot be fitted on part of the rows: {error}"
+            warnings.warn(message, stacklevel=1)
+            return None
+        return trials.pooled(parts, frequencies)
+
+    def _rules(self, unseen: Unseen | None, on_margins: bool) -> dict[str, Rule]:
+        if unseen is None:
+            return {}
+        labels, scores, frequencies = unseen.predicted
+        if scores is None:
+            return {}
+        rules = learn_rules(
+            answers.rounded(scores),
+            unseen.Y,
+            frequencies,
+            own=labels,
+            aim=aim_of_rules(self.terms, scores),
+            on_margins=on_margins,
+        )
+        return {name: rule for name, rule in rules.items() if rule is not None}
+
+    def _rule_for_each_metric(self, unseen: Unseen | None) -> dict[str, Rule]:
+        if not self.terms.cuts_for_each_metric or unseen is None:
+            return {}
+        labels, scores, frequencies = unseen.predicted
+        if scores is None:
+            return {}
+        return rules_for_each_metric(answers.rounded(scores), unseen.Y, frequencies, own=labels)
 
     def _preparation(self) -> BaseEstimator:
         """New steps that turn raw input into what the estimator takes."""
@@ -197,49 +251,6 @@ def aimed_at(method: Method, terms: Terms) -> Parameters:
     if len(terms.aim) == 1 and terms.aim[0] in SET_METRICS:
         return {"metric": terms.aim[0]}
     return {}
-
-
-class _Trials:
-    """Fits a setting on the `inner` rows, and judges it on those that are `held_out`."""
-
-    def __init__(
-        self, procedure: Procedure, prepare: BaseEstimator, inner: Rows, held_out: Rows, seed: int
-    ) -> None:
-        self._procedure = procedure
-        self._inner = inner._replace(X=prepare.fit_transform(inner.X))
-        self._held_out = held_out._replace(X=prepare.transform(held_out.X))
-        self._seed = seed
-        self._warm = None
-        traits = procedure.traits
-        if traits.warm_starts and traits.shortcuts_hold(procedure.estimator, procedure.grid):
-            self._warm = seeded(procedure.estimator, seed, warm_start=True)
-        self._best_merit = -np.inf
-        #: What the best setting so far made of the held-out rows.
-        self.best: Prediction | None = None
-
-    def merit(self, setting: Parameters) -> float:
-        if self._warm is None:
-            model = seeded(self._procedure.estimator, self._seed, **setting)
-        else:
-            model = self._warm.set_params(**setting)
-        inner = self._inner
-        model = answers.fitted_to_labels(model, inner.X, inner.Y, inner.groups)
-        predicted = self._prediction(model)
-        merit = merit_of(self._held_out.Y, predicted, self._procedure.terms) if setting else 0.0
-        if self.best is None or merit > self._best_merit:
-            self._best_merit = merit
-            self.best = predicted
-        return merit
-
-    def _prediction(self, model: BaseEstimator) -> Prediction:
-        terms = self._procedure.terms
-        X = self._held_out.X
-        n_labels = self._inner.Y.shape[1]
-        labels = answers.predicted_labels(model, X, n_labels)
-        scores = None
-        if terms.cuts_for_each_metric or not set(terms.aim) <= set(SET_METRICS):
-            scores = answers.checked_scores(model, X, n_labels)
-        return Prediction(labels, scores, frequencies=self._inner.Y.mean(axis=0))
 
 
 def _strongest(weights: Weights, most: int | None) -> Weights:

@@ -1,5 +1,6 @@
-"""An evaluation's answer in words: who leads, and how sure that is."""
+"""An evaluation's answer in plain words: which method to use, and how sure that is."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import pandas as pd
@@ -7,111 +8,151 @@ import pandas as pd
 from mlrepro.experiments.methods import BASELINE
 from mlrepro.experiments.next_command import predict_command
 from mlrepro.experiments.outcome import Evaluation
-from mlrepro.experiments.significance import ALPHA
-from mlrepro.report.ranking import Ranking
-from mlrepro.stats import wilcoxon_holm
-from mlrepro.text import listed
+from mlrepro.experiments.verdict import Verdict, verdict_of
+from mlrepro.report.text import capitalised
+from mlrepro.text import counted, listed
 
-THE_PRIOR = "the prior, which ignores the features"
+THE_PRIOR = "the prior, which guesses without the features"
+RULES_IN_WORDS = {
+    "own": "under each method's own rule",
+    "cut": "with one cut tuned for each method",
+    "at-least-one": "with a cut, and at least one label for a row, tuned for each method",
+    "tuned": "with the rule tuned alike for every method",
+    "matched": "with cuts that predict as many labels as the training rows have",
+    "best for each metric": "with the best cut for each metric",
+}
 
 
 class Answer(NamedTuple):
-    """`within_chance` is None where no test applies. `command` may be empty."""
+    """What an evaluation shows, under the rule of its reports.
 
-    leader: str | None
+    Attributes
+    ----------
+    recommended : str, optional
+        The name of the method to use; None if none is shown to beat the prior.
+    within_chance : list of str, optional
+        The methods that may be as good; None if no test applies.
+    sentences : list of str
+    command : str
+        It labels new rows with that method. It is empty if there is none, or no data.
+    """
+
+    recommended: str | None
     within_chance: list[str] | None
     sentences: list[str]
     command: str
 
 
 def answer(found: Evaluation) -> Answer:
-    """Among the methods that have a score on every set."""
-    complete = found.table().dropna(axis=1)
-    if complete.shape[1] < 2:
+    """Which method to use, whether it beats guessing, and how sure that is."""
+    found = found.under(found.reported_rule)
+    verdict = verdict_of(found)
+    if verdict is None:
         title = found.about().title
         sentence = f"Fewer than two methods have a {title} on every set, so none leads."
-        return Answer(leader=None, within_chance=None, sentences=[sentence], command="")
+        return Answer(recommended=None, within_chance=None, sentences=[sentence], command="")
 
-    ranking = found.ranks(methods=list(found.titles) if len(complete) == 1 else None)
-    leader, *others = ranking.mean_ranks.index
-    best = others[0] if leader == BASELINE else leader
-    sentences = [_who_leads(found, ranking)]
-    if ranking.has_too_few_sets:
-        if len(complete) > 1:
-            sentences.append(
-                f"{len(complete)} sets are too few for a rank test, so each has its own."
-            )
-        close, said = _set_by_set(found, complete, best)
-        sentences += said
-    else:
-        close = [name for name in others if ranking.nemenyi.loc[leader, name] >= ALPHA]
-        sentences.append(_within_chance(found, leader, close, "Nemenyi's test"))
-        if BASELINE in complete:
-            sentences.append(_against_the_prior(found, complete, best))
-    if ranking.left_out:
-        left_out = listed(found.titles[name] for name in ranking.left_out)
-        sentences.append(f"Left out, as a score is missing: {left_out}.")
+    best = verdict.recommended
     command = ""
-    if found.comparison and found.comparison.inputs:
-        command = predict_command(found.comparison, best)
-    return Answer(leader=leader, within_chance=close, sentences=sentences, command=command)
-
-
-def _who_leads(found: Evaluation, ranking: Ranking) -> str:
-    ranks = ranking.mean_ranks
-    tied = ranks.index[ranks == ranks.iloc[0]]
-    verb = "leads" if len(tied) == 1 else "tie for first"
-    if len(ranking.scores) > 1:
-        figure = f"a mean rank of {ranks.iloc[0]:.2f} over {len(ranking.scores)} data sets"
+    if best is None:
+        sentences = _none_to_use(found, verdict)
     else:
-        figure = f"{ranking.scores[tied[0]].iloc[0]:.3f}"
-    names = listed(found.titles[name] for name in tied)
-    return f"{names} {verb} on {found.about().title}, with {figure}."
+        sentences = _one_to_use(found, verdict, best)
+        if found.comparison and found.comparison.inputs:
+            command = predict_command(found.comparison, best, found.rule)
+    if found.rule != "own" and "own" in found.by_rule:
+        sentences += _on_the_own_rule(found.under("own"), verdict)
+    if verdict.ranking.left_out:
+        left_out = _titles(found, verdict.ranking.left_out)
+        sentences.append(f"Left out, as a score is missing: {left_out}.")
+    return Answer(
+        recommended=best, within_chance=verdict.close, sentences=sentences, command=command
+    )
 
 
-def _within_chance(found: Evaluation, leader: str, close: list[str], test: str) -> str:
-    names = listed(found.titles[name] for name in close) if close else "no other method"
-    return f"Within chance of {found.titles[leader]}, by {test} at 5%: {names}."
+def _none_to_use(found: Evaluation, verdict: Verdict) -> list[str]:
+    first = verdict.order[0]
+    sentences = [
+        f"No method is shown to beat {THE_PRIOR}, so we recommend none.",
+        f"The best is {found.titles[first]}, with {_score(found, verdict, first)}.",
+    ]
+    if verdict.test_of_prior:
+        sentences.append(f"That was judged at 5%, by {verdict.test_of_prior}.")
+    sentences.append(
+        "The features may say little about the labels, or the rows be too few to tell."
+    )
+    return sentences
 
 
-def _against_the_prior(found: Evaluation, table: pd.DataFrame, best: str) -> str:
-    n_sets, n_methods = table.shape
-    smallest_p = (n_methods - 1) * 2.0 ** (1 - n_sets)  # a win on every set, after Holm
-    if smallest_p >= ALPHA:
-        _, sentences = _set_by_set(found, table, best)
-        return f"The sets are too few for Wilcoxon's test, so each has its own. {sentences[-1]}"
-    scores = -table if found.about().lower_is_better else table
-    pair = wilcoxon_holm(scores, BASELINE).set_index("second").loc[best]
-    beats = pair["p_holm"] < ALPHA and pair["lower"] > pair["higher"]
-    verb = "beats" if beats else "is not shown to beat"
-    return f"By Wilcoxon's test, {found.titles[best]} {verb} {THE_PRIOR}."
+def _one_to_use(found: Evaluation, verdict: Verdict, best: str) -> list[str]:
+    sentences = [f"Use {found.titles[best]}.", f"It has {_score(found, verdict, best)}."]
+    ahead = verdict.order[: verdict.order.index(best)]
+    if ahead:
+        sentences.append(f"Ahead of it, but not shown to beat the prior: {_titles(found, ahead)}.")
+    if verdict.beats_prior_on is not None:
+        sets = verdict.beats_prior_on[best]
+        where = "" if len(sets) == len(found.splits) else f" on {listed(sets)}, if not elsewhere,"
+        sentences.append(
+            f"It beats {THE_PRIOR},{where} by more than chance explains "
+            f"({verdict.test_of_prior}, at 5%)."
+        )
+    if verdict.close is None:
+        sentences.append(f"One split cannot tell which gaps in {found.about().title} are chance.")
+    elif verdict.close:
+        sentences.append(
+            f"{_titles(found, verdict.close)} may be as good, as chance could explain the gap "
+            f"({verdict.test}, at 5%)."
+        )
+    elif len(verdict.order) > 1 + len(verdict.below_prior):
+        sentences.append(f"Its lead over the others is beyond chance too ({verdict.test}, at 5%).")
+    if verdict.below_prior:
+        sentences.append(f"Below the prior: {_titles(found, verdict.below_prior)}.")
+    return sentences
 
 
-def _set_by_set(
-    found: Evaluation, table: pd.DataFrame, best: str
-) -> tuple[list[str] | None, list[str]]:
-    """The methods that no set tells from its leader, and each set's verdict in words."""
-    about = found.about()
-    has_several = len(table) > 1
-    sentences = []
-    beaten_on = []
-    always_close = set(table)
-    for dataset, scores in table.iterrows():
-        leader, *others = scores.sort_values(ascending=about.lower_is_better, kind="stable").index
-        tested = found.p_values(dataset, found.metric, leader, others)
-        if tested is None:
-            return None, [f"One split cannot tell which gaps in {about.title} are within chance."]
-        close = [name for name, p in zip(others, tested.p_values, strict=True) if p >= ALPHA]
-        if has_several:
-            title = found.titles[leader]
-            sentences.append(f"On {dataset}, {title} leads with {scores[leader]:.3f}.")
-        sentences.append(_within_chance(found, leader, close, tested.test))
-        if BASELINE not in (leader, *close):
-            beaten_on.append(dataset)
-        always_close &= {leader, *close}
-    if BASELINE in table and not beaten_on:
-        sentences.append(f"So no method is shown to beat {THE_PRIOR}.")
-    elif BASELINE in table and has_several:
-        sentences.append(f"On {listed(beaten_on)}, the leader beats {THE_PRIOR}.")
-    always_close.discard(best if has_several else leader)
-    return [name for name in table if name in always_close], sentences
+def _score(found: Evaluation, verdict: Verdict, method: str) -> str:
+    """Such as "0.612 in micro F1, against the prior's 0.480"."""
+    title = found.about().title
+    table = found.table()
+    if len(table) > 1:
+        rank = verdict.ranking.mean_ranks[method]
+        among = len(verdict.ranking.mean_ranks)
+        sets = counted(len(table), "data set")
+        return f"a mean rank of {rank:.2f} among {among} in {title}, over {sets}"
+    scores = table.iloc[0].dropna()
+    against = f", against the prior's {scores[BASELINE]:z.3f}" if BASELINE in scores else ""
+    return f"{scores[method]:z.3f} in {title}{against}"
+
+
+def _on_the_own_rule(own: Evaluation, verdict: Verdict) -> list[str]:
+    """Where the methods' own rules tell another story."""
+    other = verdict_of(own)
+    if other is None:
+        return []
+    differences = []
+    if other.order[0] != verdict.order[0]:
+        differences.append(f"{own.titles[other.order[0]]} comes first")
+    if other.recommended is None and verdict.recommended:
+        differences.append("no method is shown to beat the prior")
+    if other.recommended and verdict.recommended is None:
+        differences.append(f"{own.titles[other.recommended]} beats the prior")
+    fallen = [name for name in other.below_prior if name not in verdict.below_prior]
+    if fallen:
+        verb = "falls" if len(fallen) == 1 else "fall"
+        differences.append(f"{_titles(own, fallen)} {verb} below the prior")
+    if not differences:
+        return ["The methods' own rules give the same answer."]
+    return [f"The methods' own rules disagree: under them, {'; '.join(differences)}."]
+
+
+def _titles(found: Evaluation, names: Iterable[str]) -> str:
+    return listed(found.titles[name] for name in names)
+
+
+def beside_the_own_rule(found: Evaluation) -> pd.DataFrame:
+    """`found.summary()`, with a last column for its main metric under each method's own rule."""
+    summary = found.summary()
+    if found.rule == "own" or "own" not in found.by_rule:
+        return summary
+    heading = capitalised(found.about().title)
+    return summary.assign(**{f"{heading}, own rule": found.under("own").summary()[heading]})

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from mlrepro.metrics import Counts, resampled_scores
+from mlrepro.metrics import Counts
 from mlrepro.runner.jobs import Split
-from mlrepro.stats import corrected_t_test, holm
+from mlrepro.stats import corrected_t_test, holm, swap_test
 
 ALPHA = 0.05
 #: Test rows for each training row, in a hold-out of a fifth.
@@ -18,34 +18,41 @@ USUAL_TEST_OVER_TRAIN = 0.25
 class Tested(NamedTuple):
     """The p-value of each other method against the first, and the name of the test."""
 
-    p_values: np.ndarray
+    unadjusted: np.ndarray
     test: str
+
+    @property
+    def p_values(self) -> np.ndarray:
+        """Adjusted for the number of other methods."""
+        return holm(self.unadjusted)
+
+
+def size_ratio(splits: list[Split]) -> float:
+    """The mean number of test rows for each training row."""
+    return float(np.mean([len(test) / len(train) for train, test in splits]))
 
 
 def over_splits(
-    scores: pd.DataFrame, first: str, others: Sequence[str], splits: list[Split]
+    scores: pd.DataFrame, first: str, others: Sequence[str], test_over_train: float | None
 ) -> Tested:
-    """From a table of splits by methods. If the `splits` are unknown, it errs on the safe side."""
-    if splits:
-        test_over_train = float(np.mean([len(test) / len(train) for train, test in splits]))
-    else:
+    """From a table of splits by methods. Without their sizes, it errs on the safe side."""
+    if test_over_train is None:
         test_over_train = max(USUAL_TEST_OVER_TRAIN, 1 / (len(scores) - 1))
-    gaps = [(scores[first] - scores[method]).to_numpy() for method in others]
-    p_values = [corrected_t_test(gap, test_over_train) for gap in gaps]
-    return _adjusted(p_values, "a corrected t-test over the splits")
+    p_values = []
+    for method in others:
+        size = scores[[first, method]].abs().max(axis=None)
+        gaps = scores[first] - scores[method]
+        p_values.append(corrected_t_test(gaps, test_over_train, size=size))
+    return _tested(p_values, "a corrected t-test over the splits")
 
 
 def over_rows(
     counts: Mapping[str, Counts], first: str, others: Sequence[str], metric: str
 ) -> Tested:
     """From each method's counts on the test rows of a single split."""
-    ours = resampled_scores(counts[first], metric)
-    p_values = []
-    for method in others:
-        gaps = ours - resampled_scores(counts[method], metric)
-        p_values.append(2 * min(np.mean(gaps <= 0), np.mean(gaps >= 0)))
-    return _adjusted(p_values, "a bootstrap of the test rows")
+    p_values = [swap_test(counts[first], counts[method], metric) for method in others]
+    return _tested(p_values, "a permutation test of the test rows")
 
 
-def _adjusted(p_values: Sequence[float], test: str) -> Tested:
-    return Tested(holm(np.array(p_values)), f"{test} with Holm's adjustment")
+def _tested(p_values: Sequence[float], test: str) -> Tested:
+    return Tested(np.array(p_values), f"{test} with Holm's adjustment")

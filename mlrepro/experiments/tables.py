@@ -1,6 +1,7 @@
 """The tables of an evaluation, from the results of its jobs."""
 
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,21 @@ TIMES = {
 }
 PER_LABEL = ["method", "label", "rows", "precision", "recall", "f1", "dataset"]
 FAILURES = ["dataset", "method", "split", "error", "traceback"]
+
+
+class RuleTables(NamedTuple):
+    """All of an evaluation that depends on the rule."""
+
+    results: pd.DataFrame
+    per_label: pd.DataFrame
+    counts: dict[Job, Counts]
+
+    @classmethod
+    def of(
+        cls, results: Mapping[Job, Result], scorers: Iterable[str], inputs: Mapping[str, Input]
+    ) -> "RuleTables":
+        counts = counts_of(results)
+        return cls(results_table(results, scorers), per_label_table(counts, inputs), counts)
 
 
 def results_table(results: Mapping[Job, Result], scorers: Iterable[str]) -> pd.DataFrame:
@@ -54,7 +70,8 @@ def per_label_table(counts: Mapping[Job, Counts], inputs: Mapping[str, Input]) -
     """Each label's scores over the test rows of all splits together."""
     splits: dict[tuple[str, str], list[Counts]] = {}
     for job, of_split in counts.items():
-        splits.setdefault((job.dataset, job.method), []).append(of_split)
+        if job.dataset in inputs:  # which has the labels' names
+            splits.setdefault((job.dataset, job.method), []).append(of_split)
     tables = []
     for (dataset, method), parts in splits.items():
         given = inputs[dataset]

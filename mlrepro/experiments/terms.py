@@ -48,6 +48,9 @@ class Terms:
         How a method's grid is searched, if at all.
     aim : tuple of str
         The metrics whose mean tuning serves.
+    learns_rules : bool
+        Every method that has scores is also scored under the other `RULES`, which serve `aim` if
+        that is made of label sets, and else the mean of four.
     matches_cardinality : bool
         The method's own cut gives way to one that predicts as many labels as the training rows
         have.
@@ -70,11 +73,19 @@ class Terms:
     uses_published_parameters: bool = False
     search: str | None = None
     aim: tuple[str, ...] = MEAN_OF_FOUR
+    learns_rules: bool = False
     matches_cardinality: bool = False
     cuts_for_each_metric: bool = False
     most_labels: int | None = None
     scorers: Mapping[str, Scorer] = field(default_factory=dict)
     seed: int = SEED
+
+    @property
+    def rule_of_results(self) -> str:
+        """What to call the rule under which a row's columns are measured."""
+        if self.cuts_for_each_metric:
+            return "best for each metric"
+        return "matched" if self.matches_cardinality else "own"
 
 
 #: The terms on which to choose a method.

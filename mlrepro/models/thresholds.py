@@ -17,12 +17,10 @@ from mlrepro.metrics import SET_METRICS
 from mlrepro.models.answers import fitted_to_labels, label_scores, takes_sparse
 from mlrepro.models.base import MultiLabelClassifier, Seed, group_numbers
 from mlrepro.models.cuts import every_cut, matching_cuts, reaching
-from mlrepro.models.rules import best_labels, best_threshold, labels_at, rules_for_each_metric
+from mlrepro.models.rules import best_labels, best_threshold, labels_at
 
 #: A label with fewer training rows than this is too rare to choose a cut for itself.
 FEWEST_FOR_OWN_CUT = 3
-#: A cut, and whether a row with no score above it gets its best label.
-Rule = tuple[float, bool]
 
 
 def matching_threshold(scores: np.ndarray, cardinality: float) -> float:
@@ -59,17 +57,6 @@ def _best_for_f1(scores: np.ndarray, y: np.ndarray, sure: np.ndarray) -> float:
     hits = reaching(scores[y == 1], cuts)
     f1 = 2 * hits / (reaching(scores, cuts) + y.sum())
     return cuts[np.argmax(f1)]
-
-
-def better_rules(
-    labels: np.ndarray, scores: np.ndarray, Y: np.ndarray, frequencies: np.ndarray
-) -> dict[str, Rule]:
-    """`rules_for_each_metric`, with each rule as a pair."""
-    rules = rules_for_each_metric(scores, Y, frequencies, own=labels)
-    return {metric: (rule.cut, rule.at_least_one) for metric, rule in rules.items()}
-
-
-labels_from = labels_at
 
 
 @dataclass(eq=False, repr=False)

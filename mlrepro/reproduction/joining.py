@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from mlrepro.datasets import DatasetUnavailable, catalogue
@@ -16,7 +17,7 @@ from mlrepro.metrics import check_metric
 from mlrepro.reproduction import store
 from mlrepro.reproduction.run_study import load_benchmarks
 from mlrepro.reproduction.studies import STUDIES
-from mlrepro.runner.jobs import Job
+from mlrepro.runner.jobs import Job, Result
 from mlrepro.runner.options import RunOptions
 from mlrepro.runner.running import Run
 
@@ -103,6 +104,7 @@ def compare_with_study(
         methods=new | rivals,
         terms=like_the_rivals.terms,
         metric=metric,
+        test_over_train=_size_ratios(stored_jobs, stored, STUDIES[study].most_training_rows),
         notes=["The times of the stored rows are from another machine."] if new else [],
         left_out=list(missing.values()),
     )
@@ -117,6 +119,19 @@ def _rivals_jobs(jobs: Plan, arm_for: Callable[[str, Method], Arm]) -> list[Job]
     return [
         job for job in jobs if job.dataset in benchmarks and job.setting == setting_of[job.method]
     ]
+
+
+def _size_ratios(
+    jobs: list[Job], stored: dict[Job, Result], most_training_rows: float
+) -> dict[str, float]:
+    """Each set's test rows for each training row, which the stored rows give without the data."""
+    rows = catalogue()["rows"]
+    ratios: dict[str, dict[int, float]] = {}
+    for job in jobs:
+        tested = stored[job].columns["test_rows"]
+        trained = min(rows[job.dataset] - tested, most_training_rows)
+        ratios.setdefault(job.dataset, {})[job.split] = tested / trained
+    return {dataset: fmean(by_split.values()) for dataset, by_split in ratios.items()}
 
 
 def _newcomers(methods: GivenMethods, rivals: dict[str, NamedMethod]) -> dict[str, NamedMethod]:

@@ -64,6 +64,7 @@ def verified_rows(
             methods={name: methods[name]},
             protocol=splits[:count],
             tune=tune,
+            rule="own",
             seed=seed,
             as_published=True,
             verbose=False,
@@ -72,10 +73,9 @@ def verified_rows(
         computed.append(found.results)
 
     rows = _with_stored(computed, stored, changes, len(splits))
-    checked = _check(rows[rows["origin"] == COMPUTED], stored, methods)
-    outcomes = pd.Series([checked.outcomes.get(job, OWN_SETTING) for job in jobs_of(rows)])
-    rows["outcome"] = outcomes.mask(rows["origin"] == READ, NOT_COMPUTED)
-    return VerifiedRows(rows, _origins(rows, changes, unit), _verdict(checked), checked.problems)
+    checked = check_rows(rows[rows["origin"] == COMPUTED], stored, methods)
+    rows["outcome"] = checked.rows["outcome"].reindex(rows.index, fill_value=NOT_COMPUTED)
+    return checked._replace(rows=rows, origins=_origins(rows, changes, unit))
 
 
 def splits_to_compute(
@@ -117,7 +117,10 @@ def _with_stored(
     return rows.filter([*KEY, "origin", *METRICS, "test_rows", "chosen"]).reset_index(drop=True)
 
 
-def _check(rows: pd.DataFrame, stored: pd.DataFrame, methods: Mapping[str, Method]) -> Verification:
+def check_rows(
+    rows: pd.DataFrame, stored: pd.DataFrame, methods: Mapping[str, Method]
+) -> VerifiedRows:
+    """Compare rows that `methods` have just computed with the stored rows of the same key."""
     known = dict(zip(jobs_of(stored), stored.drop(columns=KEY).to_dict("records"), strict=True))
     cells = rows.filter([*METRICS, "chosen", "test_rows"]).fillna({"chosen": ""})
     results = {}
@@ -126,7 +129,9 @@ def _check(rows: pd.DataFrame, stored: pd.DataFrame, methods: Mapping[str, Metho
             # These rows lack a study's further columns, so those stay as they are stored.
             results[job] = Result(known[job] | new)
     made_by = {job: named_method(methods[job.method]).method for job in results}
-    return compare(results, stored, made_by)
+    checked = compare(results, stored, made_by)
+    outcomes = [checked.outcomes.get(job, OWN_SETTING) for job in jobs_of(rows)]
+    return VerifiedRows(rows.assign(outcome=outcomes), "", _verdict(checked), checked.problems)
 
 
 def _origins(rows: pd.DataFrame, changes: Mapping[str, str], unit: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
+from math import inf
 from typing import Self, TypeAlias
 
 from mlrepro.experiments.arms import Arm, Plan
@@ -38,6 +39,8 @@ class Study:
         Picks the rows that `mlrepro reproduce` recomputes.
     keeps_counts : bool
         The counts of each test row and each label are stored too.
+    most_training_rows : number
+        Its splits train on no more rows than this.
     arm_for : function of a name and a method, optional
         How a new method joins the study. Its rivals are the stored rows that this would give.
     """
@@ -46,6 +49,7 @@ class Study:
     make_plan: Callable[[], Plan]
     is_quick: JobTest
     keeps_counts: bool = False
+    most_training_rows: float = inf
     arm_for: Callable[[str, Method], Arm] | None = None
 
     @cached_property
@@ -88,6 +92,7 @@ def study(
     *,
     is_quick: JobTest | None = None,
     keeps_counts: bool = False,
+    most_training_rows: float = inf,
     arm_for: Callable[[str, Method], Arm] | None = None,
 ) -> Callable[[Callable[[], Plan]], Study]:
     """Make a `Study` of a function that gives its plan, and add it to `STUDIES`.
@@ -101,6 +106,7 @@ def study(
             make_plan=make_plan,
             is_quick=is_quick or first_split_of("flags"),
             keeps_counts=keeps_counts,
+            most_training_rows=most_training_rows,
             arm_for=arm_for,
         )
         return STUDIES[name]

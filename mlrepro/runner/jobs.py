@@ -1,7 +1,7 @@
 """The unit of work: one fit, which becomes one row of results."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -47,12 +47,24 @@ class Result:
     warnings : list of str
     reasons : dict
         Each label's strongest "features" and "labels", if the model was asked and can tell.
+    under : dict
+        For each rule that predicts other labels, the "columns" and "counts" that it changes.
+    arrays : dict
+        What is kept of each test row.
     """
 
     columns: Columns
     counts: dict[str, list] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     reasons: dict[str, Weights] = field(default_factory=dict)
+    under: dict[str, dict[str, dict]] = field(default_factory=dict)
+    arrays: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def under_rule(self, rule: str) -> "Result":
+        if rule not in self.under:
+            return self
+        changes = self.under[rule]
+        return replace(self, columns=self.columns | changes["columns"], counts=changes["counts"])
 
 
 #: Computes a result from the data, a split and a seed.

@@ -4,11 +4,16 @@ A fit with code of the user's own is reused only at their word. Without it, the 
 in a folder under `earlier/`. It is thus neither lost, nor mixed with the fits of edited code.
 """
 
+import base64
+import io
 import json
 import uuid
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from mlrepro.files import write_atomically
 from mlrepro.runner.fingerprints import digest_of, fingerprints
@@ -43,7 +48,7 @@ class SavedFits:
         if job not in self._paths:
             return
         path = self._paths[job]
-        fields = vars(result)
+        fields = vars(result) | {"arrays": _as_text(result.arrays)}
         write_atomically({path: json.dumps(fields | {"checksum": _checksum(path, fields)})})
         for folder in self._earlier:
             (folder / path.name).unlink(missing_ok=True)
@@ -81,8 +86,21 @@ def _read_all(paths: Mapping[Job, Path]) -> dict[Job, Result]:
             continue
         checksum = fields.pop("checksum", "")
         if checksum == _checksum(path, fields):
-            results[job] = Result(**fields)
+            arrays = _from_text(fields.pop("arrays"))
+            results[job] = Result(**fields, arrays=arrays)
     return results
+
+
+def _as_text(arrays: Mapping[str, Any]) -> str:
+    if not arrays:
+        return ""
+    archive = io.BytesIO()
+    np.savez_compressed(archive, **arrays)
+    return base64.b64encode(archive.getvalue()).decode()
+
+
+def _from_text(text: str) -> dict[str, np.ndarray]:
+    return dict(np.load(io.BytesIO(base64.b64decode(text)))) if text else {}
 
 
 def _checksum(path: Path, fields: Mapping[str, object]) -> str:

@@ -86,7 +86,7 @@ def test_the_prior_is_the_best_label_set_for_each_metric(metric):
 
 def test_on_noise_the_blend_does_not_beat_the_prior():
     found = evaluate(Dataset.from_arrays(NOISE_X, NOISE_Y), methods="blend", verbose=False)
-    assert "no method is shown to beat the prior" in answer(found).sentences[-1]
+    assert answer(found).recommended is None
 
 
 def test_the_prior_takes_no_part_in_a_rank_test():
@@ -100,14 +100,14 @@ def test_the_prior_takes_no_part_in_a_rank_test():
 def test_a_clear_lead_over_the_prior_is_found_on_any_number_of_sets(count):
     sets = [made_up(str(seed), seed, 200) for seed in range(count)]
     found = evaluate(sets, methods={"a": Cut(0.1), "b": Cut(-0.1)}, verbose=False)
-    assert " beats the prior" in answer(found).sentences[-1]
+    assert "It beats the prior" in " ".join(answer(found).sentences)
 
 
 def test_two_sets_are_each_answered_by_their_own_test():
     found = evaluate([made_up("a", 0, 200), made_up("b", 1, 200)], methods=Cut(), verbose=False)
     said = " ".join(answer(found).sentences)
-    assert "too few for a rank test" in said
-    assert "On a and b, the leader beats the prior" in said
+    assert "It beats the prior" in said
+    assert "t-test over the splits" in said
 
 
 def test_a_tag_that_training_lacks_is_a_miss(tmp_path):

@@ -47,7 +47,7 @@ def test_it_first_says_what_it_read_and_what_to_beware_of(survey, save, capsys):
     said = capsys.readouterr().out
     assert "Labels (3, the last 3 of the columns): 'large', 'leafy', 'never'" in said
     assert "Features (3): 'size', 'noise', 'colour'" in said
-    for caution in ("copies of another.*: 3", "Empty labels.*'never'", "identifiers.*'user_id'"):
+    for caution in ("copies of another.*: 3", "Empty labels.*'never'", "'user_id'"):
         assert re.search(caution, said)
 
 

@@ -74,7 +74,7 @@ def test_a_pipeline_with_its_own_vectoriser_gets_the_text(by_name):
     X, Y = table if by_name else table["post"], table["tags"].str.get_dummies("; ")
     expected = cross_val_score(model, X, Y, cv=KFold(2), scoring="f1_micro")
     np.testing.assert_allclose(rows(table, model, labels="tags")["micro_f1"], expected)
-    labelled = predict(table, table[["post"]], "tags", method=model, verbose=False)
+    labelled = predict(table, table[["post"]], "tags", method=model, rule="own", verbose=False)
     np.testing.assert_array_equal(labelled[Y.columns], model.fit(X, Y).predict(X))
 
 

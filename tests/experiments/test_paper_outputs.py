@@ -73,7 +73,7 @@ def test_drawing_leaves_mathtext_on(found):
 def test_the_answer_tells_a_near_twin_from_a_poor_method(options):
     methods = {"best": Cut(), "twin": Cut(0.01), "poor": Cut(1.5)}
     said = answer(evaluate(made_up(rows=600), methods=methods, metric="hamming_loss", **options))
-    assert {said.leader, *said.within_chance} == {"best", "twin"}
+    assert {said.recommended, *said.within_chance} == {"best", "twin"}
 
 
 def test_the_report_opens_with_a_command_that_runs(survey, save, tmp_path, monkeypatch):

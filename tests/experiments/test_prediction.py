@@ -10,7 +10,14 @@ from mlrepro.datasets import read_like
 
 def test_new_rows_are_labelled_and_can_be_joined_back(survey, save, tmp_path):
     new = survey[60:][["colour", "noise", "id", "size"]].rename(columns=str.upper)
-    predict(save(survey[:60]), save(new, "new.csv"), -2, method="forest", out=tmp_path / "out.csv")
+    predict(
+        save(survey[:60]),
+        save(new, "new.csv"),
+        -2,
+        method="forest",
+        rule=0.5,
+        out=tmp_path / "out.csv",
+    )
     table = pd.read_csv(tmp_path / "out.csv", dtype={"ID": str}, keep_default_na=False)
     assert list(table) == ["ID", "row", "predicted", "large", "leafy", "score:large", "score:leafy"]
     truth = survey.set_index("id").loc[table["ID"], ["large", "leafy"]].to_numpy()

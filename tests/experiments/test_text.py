@@ -127,9 +127,9 @@ def test_the_report_shows_them_also_when_resumed_or_renamed(save, tmp_path):
 def test_nearly_no_predicted_label_is_a_warning(save, tmp_path, capsys):
     tags = [f"t{k % 7};t{k % 5 + 7}" for k in range(120)]
     path = save(posts().assign(tags=tags, weak=np.arange(120) % 3))
-    with pytest.warns(UserWarning, match="no label to 120 of 120 rows.*blend"):
-        predict(path, path, "tags", method="br")
+    with pytest.warns(UserWarning, match="no label to 120 of 120 rows.*tuned"):
+        predict(path, path, "tags", method="br", rule="own")
     out = f"--out={tmp_path / 'out.csv'}"
-    main(["predict", str(path), str(path), "--labels=tags", "--method=br", out])
+    main(["predict", str(path), str(path), "--labels=tags", "--method=br", "--rule=own", out])
     assert "Warning: br gave no label" in capsys.readouterr().err
     assert any("br gave no label" in note for note in evaluate(path, "tags", methods="br").notes)

@@ -11,7 +11,7 @@ from mlrepro.experiments.measurement import with_commonest_labels
 from mlrepro.experiments.methods import METHODS
 from mlrepro.metrics import METRICS, SET_METRICS
 from mlrepro.models import Ridge
-from mlrepro.models.thresholds import better_rules
+from mlrepro.models.rules import rules_for_each_metric
 from mlrepro.reproduction.store import load_results
 from mlrepro.reproduction.studies.wide import studies, thirty_sets as wide
 from mlrepro.reproduction.studies.wide.columns import dependence
@@ -84,11 +84,12 @@ def test_a_method_without_scores_keeps_its_own_rule():
 
 
 def test_an_own_rule_that_no_cut_beats_is_kept():
-    assert better_rules(Y, X[:, :4], Y, Y.mean(axis=0)).keys() <= {"example_recall"}
+    assert rules_for_each_metric(X[:, :4], Y, Y.mean(axis=0), own=Y).keys() <= {"example_recall"}
     one_each = np.eye(4, dtype=int)[X[:, :4].argmax(axis=1)]
-    rules = better_rules(0 * Y, X[:, :4], one_each, one_each.mean(axis=0))
-    assert rules["subset_accuracy"][1]
-    assert score_all(one_each, X[:, :4] >= rules["subset_accuracy"][0])["subset_accuracy"] < 1
+    rules = rules_for_each_metric(X[:, :4], one_each, one_each.mean(axis=0), own=0 * Y)
+    rule = rules["subset_accuracy"]
+    assert rule.at_least_one
+    assert score_all(one_each, X[:, :4] >= rule.cut)["subset_accuracy"] < 1
 
 
 def test_dependence_is_zero_for_independent_labels_and_one_for_twins():

@@ -149,7 +149,7 @@ METHODS = {
         "Blend",
         models.Blend(verbose=False, random_state=None),
         scaling="none",
-        about="A weighted mean of kernel ridge, extra trees and CFDL, with a learnt cut.",
+        about="A weighted mean of kernel ridge, extra trees and CFDL, with a learnt rule.",
         footprint=footprints.stacked,
         traits=traits.OF_THE_BLEND,
     ),

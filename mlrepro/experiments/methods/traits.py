@@ -34,6 +34,10 @@ def _always(estimator: BaseEstimator, grid: Grid) -> bool:
     return True
 
 
+def _never(estimator: BaseEstimator) -> bool:
+    return False
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Traits:
     """The defaults suit an estimator of which nothing is known.
@@ -53,8 +57,11 @@ class Traits:
         Whether a warm start, and the method's `when_tuned`, leave every answer as it is.
     supported_weights : function of the fitted estimator, X, Y and the groups, optional
         The weights of features and of labels that these training rows support.
-    labels_for_metric : function of the fitted estimator, a metric and a number of rows, optional
-        What it would have predicted for that metric; None if that is just what it predicts.
+    guesses : function of the estimator
+        Whether it is the baseline, which is given the best guess for each measure.
+    scores_left_out_rows : bool
+        Its `fit_left_out` scores each training row as if it were new, and its `rule_` labels them.
+        So the other rules need no further fit.
     """
 
     published: Parameters = field(default_factory=dict)
@@ -64,7 +71,8 @@ class Traits:
     warm_starts: bool = False
     shortcuts_hold: Callable[[BaseEstimator, Grid], bool] = _always
     supported_weights: Callable[..., tuple[np.ndarray, np.ndarray]] | None = None
-    labels_for_metric: Callable[[BaseEstimator, str, int], np.ndarray | None] | None = None
+    guesses: Callable[[BaseEstimator], bool] = _never
+    scores_left_out_rows: bool = False
 
 
 #: A tree that stops at more than this share of the root's entropy has large leaves.
@@ -103,9 +111,8 @@ def cfdl_solver(size: int) -> Parameters:
     return {"solver": "admm"} if size in SIZES_FOR_ADMM else {}
 
 
-def _prior_labels(prior: Prior, metric: str, n_rows: int) -> np.ndarray | None:
-    """A prior that serves any metric is given its best guess for each."""
-    return prior.best_for(metric, n_rows) if prior.metric else None
+def _serves_any_metric(prior: Prior) -> bool:
+    return prior.metric is not None
 
 
 OF_THE_TREE = Traits(steering=_tree_steering)
@@ -116,12 +123,14 @@ OF_CFDL = Traits(
     shortcuts_hold=_stays_lasso,
     supported_weights=supported_weights,
 )
-OF_THE_BLEND = Traits(steering=Steering.AT_TIES, serves_a_metric=True, learns_its_cut=True)
+OF_THE_BLEND = Traits(
+    steering=Steering.AT_TIES, serves_a_metric=True, learns_its_cut=True, scores_left_out_rows=True
+)
 OF_THE_PRIOR = Traits(
     published={"metric": None},
     steering=Steering.NEVER,
     serves_a_metric=True,
-    labels_for_metric=_prior_labels,
+    guesses=_serves_any_metric,
 )
 EXACT = Traits(steering=Steering.NEVER)
 STEERED_AT_TIES = Traits(steering=Steering.AT_TIES)

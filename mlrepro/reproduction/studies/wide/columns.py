@@ -25,7 +25,7 @@ def label_dependence(fitted: Fitted, data: Dataset, split: Split) -> Columns:
     """Among the test rows' labels, and among what the blend leaves unexplained of them."""
     _, test = split
     Y = data.Y[test]
-    explained = fitted.model.decision_function(fitted.prepare.transform(data.X[test])).clip(0, 1)
+    explained = fitted.model.mean_scores(fitted.prepare.transform(data.X[test])).clip(0, 1)
     return {
         "marginal_dependence": dependence(Y),
         "conditional_dependence": dependence(Y - explained),

@@ -128,7 +128,12 @@ def _on_every_set(arms: list[Arm]) -> Plan:
     return jobs
 
 
-@study("wide", is_quick=_QUICK, arm_for=on_equal_terms)
+@study(
+    "wide",
+    is_quick=_QUICK,
+    most_training_rows=thirty_sets.MOST_TRAINING_ROWS,
+    arm_for=on_equal_terms,
+)
 def wide() -> Plan:
     """Nineteen tuned methods and the prior, on thirty sets."""
     arms = {name: on_equal_terms(name, METHODS[name]) for name in WIDE_METHODS}
@@ -136,7 +141,12 @@ def wide() -> Plan:
     return _on_every_set(list(arms.values()))
 
 
-@study("wide-cfdl", is_quick=_QUICK, arm_for=on_cfdls_terms)
+@study(
+    "wide-cfdl",
+    is_quick=_QUICK,
+    most_training_rows=thirty_sets.MOST_TRAINING_ROWS,
+    arm_for=on_cfdls_terms,
+)
 def wide_cfdl() -> Plan:
     """The CFDL paper's five methods, the solved objective and ridge regression, on thirty sets."""
     names = (*CFDL_METHODS, "cfdl-solved", "ridge")
