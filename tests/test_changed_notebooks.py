@@ -68,6 +68,12 @@ def test_04_does_not_say_that_a_solver_which_blew_up_reached_the_minimum(run):
     assert "hold:\n>\n> **FISTA and the paper's update both reach" in said
 
 
+@pytest.mark.parametrize("metric", ["macro_f1", "hamming_loss"])
+def test_07_learns_the_packages_rules_for_another_metric(run, metric):
+    _, said, _ = run("07", metric=metric, methods=["br"], seed=1)
+    assert "cells agree with ours" in said
+
+
 def test_10_computes_a_setting_of_ones_own_whatever_recompute_says(run):
     _, said, rows = run("10", size_fraction=0.9, n_folds=2, recompute=False)
     assert rows["method"].tolist() == ["mlbtc"] * 2 + ["mlbtc-blog"] * 2
@@ -175,6 +181,7 @@ def test_41_takes_a_file_and_a_method_of_any_name(run, tmp_path):
     [
         ("03", {"leaf_k": 2.5}, "leaf_k must be a whole number of at least 1; not 2.5."),
         ("04", {"lambda3": "much"}, "lambda3 must be a number"),
+        ("07", {"methods": ["cfdl"]}, 'methods must be a list that has "br".'),
         ("10", {"dataset": "yest"}, "dataset must be one of cal500,"),
         ("10", {"n_folds": 1}, "n_folds must be a whole number of at least 2"),
         ("11", {"methods": ["svn"]}, "methods must name one or more of"),
