@@ -30,7 +30,7 @@ class Dataset:
     code ``i`` of column ``j`` stands for ``categories[j][i]``. ``counters`` are columns of ``X``
     that only number the rows, which `evaluate` and `fit` pass over.
 
-    A column of text becomes a feature for each of its terms, which counts it. These come last, and
+    A column of text becomes a feature for each of its tokens, which counts it. These come last, and
     ``text`` gives their range for each such column; ``texts`` has its cells.
 
     ``schema`` gives each column of the table its role and its kind, by which new rows are
@@ -147,9 +147,9 @@ class Dataset:
 
     @property
     def plain_features(self) -> list[str]:
-        """The names of the features that are not terms of a text."""
-        terms = sum(map(len, self.text.values()))
-        return self.feature_names[: self.X.shape[1] - terms]
+        """The names of the features that are not tokens of a text."""
+        tokens = sum(map(len, self.text.values()))
+        return self.feature_names[: self.X.shape[1] - tokens]
 
     @property
     def empty_share(self) -> float:

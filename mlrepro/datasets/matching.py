@@ -46,7 +46,7 @@ def read_like(train: Dataset, path: Readable, *, labelled: bool, **options: obje
         plain = _locate(table, list(features))
         texts = _locate(table, list(train.text))
         X = convert_features(table, dict(zip(plain, features.values(), strict=True)))
-        X = _with_terms(_stored_like(train, X), train, table, texts)
+        X = _with_tokens(_stored_like(train, X), train, table, texts)
         if labelled:
             Y, label_names = _labels(train, table, labels)
         else:
@@ -96,13 +96,13 @@ def _stored_like(train: Dataset, X: Matrix) -> Matrix:
     return dense(X)
 
 
-def _with_terms(X: Matrix, train: Dataset, table: Table, columns: list[int]) -> Matrix:
-    """Count the terms that the training texts have, and pass over other words."""
+def _with_tokens(X: Matrix, train: Dataset, table: Table, columns: list[int]) -> Matrix:
+    """Count the tokens that the training texts have, and pass over other words."""
     counts = []
     for (name, span), column in zip(train.text.items(), columns, strict=True):
-        prefix = text.term_prefix(name)
+        prefix = text.token_prefix(name)
         known = [train.feature_names[j].removeprefix(prefix) for j in span]
-        block, _ = text.count_terms(table, column, known)
+        block, _ = text.count_tokens(table, column, known)
         counts.append(block)
     return text.with_counts(X, counts)
 

@@ -138,7 +138,7 @@ def _assemble(
     X: Matrix,
     groups: np.ndarray | None,
 ) -> Dataset:
-    """Add the terms of the texts to `X`, and describe each of its columns."""
+    """Add the tokens of the texts to `X`, and describe each of its columns."""
     names = feature_names(table, features)
     plain: list[Column] = []
     for column in features.values():
@@ -147,11 +147,11 @@ def _assemble(
     counts = []
     spans = {}
     for j in roles.columns(Role.TEXT):
-        block, terms = text.count_terms(table, j)
+        block, tokens = text.count_tokens(table, j)
         counts.append(block)
-        spans[table.names[j]] = range(len(names), len(names) + len(terms))
-        prefix = text.term_prefix(table.names[j])
-        names += [prefix + term for term in terms]
+        spans[table.names[j]] = range(len(names), len(names) + len(tokens))
+        prefix = text.token_prefix(table.names[j])
+        names += [prefix + token for token in tokens]
 
     nominal = np.zeros(len(names), dtype=bool)
     nominal[: len(plain)] = [column.is_nominal for column in plain]

@@ -11,7 +11,7 @@ class Role(StrEnum):
 
     LABEL = "label"
     FEATURE = "feature"
-    TEXT = "text"  # its terms are features
+    TEXT = "text"  # its tokens are features
     IDENTIFIER = "identifier"  # it names or numbers the rows
     GROUP = "group"  # rows that share its value are related
     IGNORED = "ignored"

@@ -24,7 +24,7 @@ def what_was_read(data: Dataset) -> list[str]:
     if plain:
         lines.append(f"Features ({len(plain):,}): {quoted(plain, _NAMES_SHOWN)}")
     for name, span in data.text.items():
-        lines.append(f"Text: {quoted([name])}, with {counted(len(span), 'term')}")
+        lines.append(f"Text: {quoted([name])}, with {counted(len(span), 'token')}")
     nominal = list(compress(data.feature_names, data.nominal))
     if nominal:
         shown = quoted(nominal, _NAMES_SHOWN)

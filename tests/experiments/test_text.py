@@ -7,7 +7,7 @@ import pytest
 
 from mlrepro import evaluate, fit, predict, read_dataset
 from mlrepro.cli import main
-from mlrepro.datasets.columns.text import terms
+from mlrepro.datasets.columns.text import tokens
 from mlrepro.experiments.encoding import encoded_names, make_encoder
 
 WORDS = {
@@ -32,11 +32,11 @@ def posts(language="English", rows=120):
 
 
 def test_terms():
-    assert terms("Dancing C++, 東京都!") == [
+    assert tokens("Dancing C++, 東京都!") == [
         *("dancing", "danci…", "c++"),
         *("東", "京", "都", "東京", "京都"),
     ]
-    assert terms("हम देखा") == ["हम", "देखा"]
+    assert tokens("हम देखा") == ["हम", "देखा"]
 
 
 @pytest.mark.parametrize("language", WORDS)

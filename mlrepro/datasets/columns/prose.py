@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from mlrepro.datasets.columns.identifiers import MANY_VALUES
-from mlrepro.datasets.columns.text import terms
+from mlrepro.datasets.columns.text import tokens
 from mlrepro.datasets.formats.table import Table
 from mlrepro.datasets.words import BLANK, fold
 
@@ -92,6 +92,6 @@ def _sample_of_words(table: Table, column: int) -> list[set[str]]:
     rows = []
     for cell in islice(distinct, _SAMPLE):
         if not _FILE_OR_CODE.fullmatch(cell[:_LONGEST_CODE]):
-            found = terms(cell[:_LONGEST_READ])
-            rows.append({term for term in found if not re.search(r"[\d…]", term)})
+            found = tokens(cell[:_LONGEST_READ])
+            rows.append({token for token in found if not re.search(r"[\d…]", token)})
     return rows

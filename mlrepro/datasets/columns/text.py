@@ -1,4 +1,4 @@
-"""Columns of text, as counts of terms. Counting learns nothing, so it may come before any split."""
+"""Columns of text, as counts of tokens. Counting learns nothing, so it may precede any split."""
 
 import re
 
@@ -23,7 +23,7 @@ _EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff"
 _TOKEN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W{_UNSPACED}]+|[{_MARKS}])++(?:\+\+|#)?|[{_EMOJI}])")
 
 
-def terms(text: str) -> list[str]:
+def tokens(text: str) -> list[str]:
     """Words and their stems; where there are no spaces, characters and their pairs."""
     found: list[str] = []
     for run, word in _TOKEN.findall(fold(text)):
@@ -37,28 +37,28 @@ def terms(text: str) -> list[str]:
     return found
 
 
-def count_terms(
+def count_tokens(
     table: Table, column: int, known: list[str] | None = None
 ) -> tuple[sparse.csr_array, list[str]]:
-    """How often each term occurs in each cell, and the terms. Only `known` ones count, if given."""
+    """The count of each token in each cell, and the tokens. Only `known` ones count, if given."""
     cells = table.text(column)
-    if not (known or any(map(terms, cells))):
+    if not (known or any(map(tokens, cells))):
         raise ValueError(f"the text column {table.names[column]!r} holds no word")
-    counter = CountVectorizer(analyzer=terms, vocabulary=known, dtype=np.float64)
+    counter = CountVectorizer(analyzer=tokens, vocabulary=known, dtype=np.float64)
     counts = sparse.csr_array(counter.fit_transform(cells))
     return counts, counter.get_feature_names_out().tolist()
 
 
 def with_counts(X: Matrix, counts: list[sparse.csr_array]) -> Matrix:
-    """`X` with the counts of each text's terms to its right."""
+    """`X` with the counts of each text's tokens to its right."""
     if not counts:
         return X
     limits.check_shape(features=X.shape[1] + sum(block.shape[1] for block in counts))
     return tidy(sparse.hstack([sparse.csr_array(X), *counts], format="csr"))
 
 
-def term_prefix(name: str) -> str:
-    """What precedes a term of the column `name`, in the name of its feature."""
+def token_prefix(name: str) -> str:
+    """What precedes a token of the column `name`, in the name of its feature."""
     return f"{name}: "
 
 
