@@ -137,3 +137,12 @@ def test_rows_with_nothing_to_go_by_stay_apart(X):
 
 def test_groupings_are_joined_through_the_rows_that_they_share():
     assert joined(np.array([7, 7, 1, 2, 3]), np.array([0, 4, 4, 5, 6])).tolist() == [0, 0, 0, 1, 2]
+
+
+def test_a_retweet_of_a_short_text_is_a_copy():
+    random = np.random.default_rng(0)
+    texts = [" ".join(f"w{word}" for word in random.integers(300, size=6)) for _ in range(100)]
+    retweets = [
+        f"RT @user_{number}: {text} https://t.co/{number}" for number, text in enumerate(texts)
+    ]
+    assert copy_groups(texts + retweets).tolist() == [*range(100), *range(100)]

@@ -26,6 +26,8 @@ WORD = re.compile(
     r"https?://\S+|[\u0e00-\u109f\u1780-\u17d3\u3041-\u30fc\u3400-\u9fff]|\w+"
     r"|[\u2600-\u27bf\U0001f300-\U0001faff]"
 )
+#: What a retweet puts before the text. It would be too large a share of a short one.
+RETWEET = re.compile(r"^(rt @\w+:? )+")
 
 
 def copy_groups(X: Matrix | ArrayLike) -> np.ndarray:
@@ -110,7 +112,7 @@ def _telling_columns(X: sparse.csr_array) -> sparse.csr_array:
 
 def _word_counts(texts: Sequence[str]) -> sparse.csr_array:
     """How often each text has each word, whatever its case."""
-    words = [WORD.findall(text.casefold()) for text in texts]
+    words = [WORD.findall(RETWEET.sub("", text.casefold())) for text in texts]
     rows = np.repeat(np.arange(len(words)), [len(found) for found in words])
     columns, vocabulary = pd.factorize(np.array(list(chain.from_iterable(words)), dtype=object))
     shape = (len(words), len(vocabulary))

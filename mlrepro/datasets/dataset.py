@@ -13,6 +13,7 @@ from mlrepro.arrays import Matrix, dense, names_or_numbers, stacked, tidy
 from mlrepro.datasets.columns.groups import codes_of_cells, codes_of_values
 from mlrepro.datasets.columns.matrices import passed_over
 from mlrepro.datasets.formats.numbers import NumberStyle
+from mlrepro.datasets.options import Subheader
 from mlrepro.datasets.schema import FLAG_LABEL, TAGS_LABEL, Column, Kind, Role, Schema, with_role
 from mlrepro.labels import as_label_matrix
 from mlrepro.text import counted
@@ -43,7 +44,9 @@ class Dataset:
     they come from, if any. ``test_rows`` numbers the test half of the set's standard split.
 
     ``label_source`` says how the labels were told from the features, and ``notes`` lists what else
-    the reader did.
+    the reader did. ``subheaders`` are the lines of questions or units that it left out,
+    ``frame_rows`` gives the position of each row in the DataFrame that it came from, if any, and
+    ``options_used`` names the reading options that had an effect.
     """
 
     name: str
@@ -67,6 +70,9 @@ class Dataset:
     groups: np.ndarray | None = None
     group_column: str | None = None
     schema: Schema | None = None
+    subheaders: tuple[Subheader, ...] = ()
+    frame_rows: np.ndarray | None = None
+    options_used: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         if isinstance(self.Y, np.ndarray) and self.Y.min(initial=0) < 0:
@@ -125,8 +131,9 @@ class Dataset:
     def to_frame(self, also: Sequence[str] = ()) -> pd.DataFrame:
         """The features by name: numbers with NaN, categories as words, and texts as strings.
 
-        True and false are 1 and 0, and each cell of a column of vectors is an array. ``also``
-        names columns to add that were left out, such as an identifier.
+        True and false are 1 and 0, each cell of a column of vectors is an array, and a
+        ``Categorical`` is one again. ``also`` names columns to add that were left out, such as an
+        identifier.
         """
         columns: dict[str, ArrayLike] = {}
         numbers = dense(self.X[:, : len(self.plain_features)])
@@ -206,6 +213,7 @@ def with_test_half(train: Dataset, test: Dataset) -> Dataset:
         identifiers={name: train.identifiers[name] + test.identifiers[name] for name in shared},
         groups=_groups_of_both(train, test),
         test_rows=np.arange(len(train.Y), len(Y)),
+        frame_rows=None,
     )
 
 
@@ -231,11 +239,13 @@ def _as_cells(values: np.ndarray, column: Column) -> ArrayLike:
     """One feature's columns of `X`, as the cells of one column of a DataFrame."""
     if column.kind is Kind.VECTOR:
         return list(values)
-    numbers = pd.Series(values[:, 0])
-    if column.categories is None or column.kind is Kind.BOOLEAN:
-        return numbers
-    words = dict(enumerate(column.categories))
-    return numbers.map(lambda code: words.get(code, NEW_CATEGORY), na_action="ignore")
+    cells = pd.Series(values[:, 0])
+    if column.categories is not None and column.kind is not Kind.BOOLEAN:
+        words = dict(enumerate(column.categories))
+        cells = cells.map(lambda code: words.get(code, NEW_CATEGORY), na_action="ignore")
+    if column.was_categorical:
+        return cells.astype("category")
+    return cells
 
 
 def _checked_features(X: ArrayLike | Matrix) -> Matrix:

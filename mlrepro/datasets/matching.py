@@ -14,9 +14,10 @@ from mlrepro.datasets.columns.label_values import read_label_columns
 from mlrepro.datasets.columns.slots import read_slots
 from mlrepro.datasets.columns.tags import read_tags
 from mlrepro.datasets.dataset import Dataset, schema_of
+from mlrepro.datasets.formats.frames import frame_rows
 from mlrepro.datasets.formats.header import INDEX_NAME
 from mlrepro.datasets.formats.table import Table
-from mlrepro.datasets.options import Layout, ReadOptions
+from mlrepro.datasets.options import Layout, ReadOptions, refuse_ignored
 from mlrepro.datasets.reading import Readable, faults_of, name_of, read_table
 from mlrepro.datasets.schema import TAGS_LABEL, Role, Schema, with_role
 from mlrepro.datasets.words import quoted
@@ -26,7 +27,8 @@ def read_like(train: Dataset, path: Readable, *, labelled: bool, **options: obje
     """Read test rows or new rows, matching columns by name. Unlabelled, ``Y`` has no columns.
 
     Each cell is converted by the schema of ``train``, so no row depends on the others. Of the
-    ``options``, only those on a file's layout and its decimal mark apply.
+    ``options``, only those on a file's layout and its decimal mark apply. Those with which
+    ``train`` was read may be given again, and any other that would have no effect is refused.
     """
     settings = ReadOptions.from_keywords("read_like", options)
     schema = schema_of(train)
@@ -38,9 +40,14 @@ def read_like(train: Dataset, path: Readable, *, labelled: bool, **options: obje
         legacy_encoding=train.legacy_encoding,
         has_row_names=INDEX_NAME in schema,
         keeps_empty_rows=not labelled,
+        subheaders=train.subheaders,
     )
     with faults_of(path):
         table = read_table(path, settings, layout)
+    used = settings.given_among(table.heeds)
+    refuse_ignored(options, used | train.options_used)
+
+    with faults_of(path):
         if table.absent_is_zero:
             table = _with_zero_columns(table, [*features, *labels])
         plain = _locate(table, list(features))
@@ -67,6 +74,8 @@ def read_like(train: Dataset, path: Readable, *, labelled: bool, **options: obje
         test_rows=table.test_rows,
         groups=_groups(train, table),
         group_column=_group_column(train, table),
+        frame_rows=frame_rows(table),
+        options_used=used,
     )
 
 

@@ -1,8 +1,8 @@
 """What a user, or the training data, can say about a file that does not say it itself."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeAlias
 
 from numpy.typing import ArrayLike
 
@@ -41,9 +41,42 @@ class ReadOptions:
         check_keywords(function, keywords, [known.name for known in fields(cls)])
         return cls(**keywords)
 
+    def given_among(self, names: Collection[str]) -> frozenset[str]:
+        """Those of these options that have a value."""
+        return frozenset(name for name in names if getattr(self, name, None) is not None)
+
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
             raise ValueError(f"{option('decimal')} must be '.' or ',', not {self.decimal!r}.")
+
+
+#: The options that say what a training table's columns are for. New rows follow the schema.
+FOR_TRAINING = frozenset({"labels", "ignore", "nominal", "keep", "text", "groups", "tag_separator"})
+
+#: What each of the options needs, if it is to have any effect.
+_NEEDS = {
+    "tag_separator": "training labels that are one column of tags",
+    "separator": "delimited text, such as a CSV file",
+    "decimal": "tables whose numbers may be written as text",
+    "header": "delimited text and workbooks",
+    "encoding": "text files",
+    "sheet": "workbooks",
+    "variables": "MATLAB files",
+}
+
+
+def refuse_ignored(given: Mapping[str, object], used: Collection[str]) -> None:
+    """Refuse an option that was `given`, and that none of the tables has `used`."""
+    for name, value in given.items():
+        if value is not None and name not in used:
+            needs = _NEEDS.get(name, "reading the training table")
+            raise ValueError(
+                f"{option(name)} is for {needs}, so here it would be ignored. Leave it out."
+            )
+
+
+#: A line between the names and the data, such as a survey's questions: its cell in each column.
+Subheader: TypeAlias = dict[str, str]
 
 
 class Layout(NamedTuple):
@@ -55,6 +88,7 @@ class Layout(NamedTuple):
     has_row_names: bool = False
     labels: Sequence[str] = ()  # as the user named them, which shows the header of a first file
     keeps_empty_rows: bool = False  # each row to predict gets an answer, even with no value in it
+    subheaders: Sequence[Subheader] = ()
 
 
 UNKNOWN = Layout()

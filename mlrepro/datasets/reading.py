@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -18,11 +19,12 @@ from mlrepro.datasets.columns.roles import Roles, assign_roles, note_copies
 from mlrepro.datasets.dataset import Dataset
 from mlrepro.datasets.formats import decoding
 from mlrepro.datasets.formats.any_file import read_file
-from mlrepro.datasets.formats.frames import read_frame
+from mlrepro.datasets.formats.frames import frame_rows, read_frame
 from mlrepro.datasets.formats.numbers import is_value
 from mlrepro.datasets.formats.table import Table
-from mlrepro.datasets.options import UNKNOWN, Layout, ReadOptions
+from mlrepro.datasets.options import FOR_TRAINING, UNKNOWN, Layout, ReadOptions, refuse_ignored
 from mlrepro.datasets.schema import FLAG_LABEL, TAGS_LABEL, Column, Kind, Role, Schema
+from mlrepro.datasets.words import quoted
 from mlrepro.text import option
 
 Readable: TypeAlias = str | Path | pd.DataFrame
@@ -35,8 +37,16 @@ def read_dataset(path: Readable, labels: Labels = None, **options: object) -> Da
     three), the name of one column of tags, or the path of a Mulan XML file. It can be left out if
     the file itself says which the labels are. ``options`` are the fields of ``ReadOptions``.
 
-    Raises ``ValueError``, naming the line or column, rather than guess what a file means.
+    Raises ``ValueError``, naming the line or column, rather than guess what a file means. An option
+    that would have no effect, such as ``sheet`` on a CSV file, is refused too.
     """
+    data = read_training(path, labels, **options)
+    refuse_ignored(options, data.options_used)
+    return data
+
+
+def read_training(path: Readable, labels: Labels = None, **options: object) -> Dataset:
+    """`read_dataset` for one of several tables, which passes over options meant for the others."""
     settings = ReadOptions.from_keywords("read_dataset", options)
     with faults_of(path):
         table = read_table(path, settings, Layout(labels=_names_among(labels)))
@@ -45,7 +55,12 @@ def read_dataset(path: Readable, labels: Labels = None, **options: object) -> Da
         roles = assign_roles(table, labels, settings)
         features, X = _features_without_leaks(table, roles)
         groups = _groups(path, table, roles, settings)
-        return _assemble(name_of(path), table, roles, features=features, X=X, groups=groups)
+        _note_lookalikes(table, roles, labels)
+        data = _assemble(name_of(path), table, roles, features=features, X=X, groups=groups)
+    heeded = table.heeds | FOR_TRAINING
+    if not data.tags:
+        heeded.remove("tag_separator")
+    return replace(data, options_used=settings.given_among(heeded))
 
 
 def name_of(source: Readable) -> str:
@@ -103,6 +118,16 @@ def _features_without_leaks(table: Table, roles: Roles) -> tuple[Features, Matri
     note_copies(table, copies)
     others = {j: column for j, column in features.items() if j not in copies}
     return others, np.ascontiguousarray(X[:, ~np.isin(leaks.positions, list(copies))])
+
+
+def _note_lookalikes(table: Table, roles: Roles, labels: Labels) -> None:
+    """Point out features that may be labels which the user's choice has missed."""
+    is_users_choice = not (roles.labels.are_tags or table.labels or isinstance(labels, Path))
+    near = label_columns.lookalikes(
+        table, roles.columns(Role.LABEL), roles.columns(Role.FEATURE), beside=is_users_choice
+    )
+    if near:
+        table.notes.append(f"Next to the labels, and like them, but features: {quoted(near)}.")
 
 
 def _groups(
@@ -183,4 +208,6 @@ def _assemble(
         groups=groups,
         group_column=group_names[0] if group_names else None,
         schema=_schema(table, roles, features),
+        subheaders=tuple(table.subheaders),
+        frame_rows=frame_rows(table),
     )

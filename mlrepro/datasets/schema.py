@@ -41,6 +41,7 @@ class Column:
     categories: tuple[str, ...] | None = None  # the words of codes 0, 1, …; numbers need none
     width: int = 1  # of a vector
     day_first: bool | None = None  # of a date such as 01/02/2024, if the training rows showed it
+    was_categorical: bool = False  # by its dtype, by which a user's pipeline may select it
 
     @property
     def is_nominal(self) -> bool:

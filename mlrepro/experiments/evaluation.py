@@ -171,7 +171,7 @@ def evaluate(
         checks.refuse_unused("These splits keep no rows together", groups=groups)
 
     reading = {"labels": labels, "groups": groups, **options}
-    inputs = read_inputs(sources, reading)
+    inputs = read_inputs(sources, reading, second=test)
     in_words = ""
     if test is not None:
         (name,) = inputs

@@ -105,11 +105,11 @@ def predict(
     terms = _terms(tune=tune, metric=metric, rule=rule, seed=SEED if seed is None else seed)
     named = _checked_method(method, terms)
     reading = {"labels": labels, "groups": groups, **options}
-    (given,) = inputs.read_inputs([train], reading).values()
+    (given,) = inputs.read_inputs([train], reading, second=new).values()
     # Before the fit, which may be long.
     rows = inputs.read_second(given.data, new, labelled=False, reading=options)
     fitted = _fit(named, given.noting(model.notes_on_new(rows)), terms, rule, verbose)
-    table = model.label_rows(fitted, rows, inputs.index_of(new), verbose)
+    table = model.label_rows(fitted, rows, inputs.index_of(new, rows), verbose)
     model.write_predictions(table, out, overwrite)
     return table
 
@@ -196,4 +196,5 @@ def _without_rows(data: Dataset) -> Dataset:
         test_rows=None,
         texts=None,
         groups=None,
+        frame_rows=None,
     )

@@ -10,10 +10,12 @@ import numpy as np
 import pandas as pd
 
 from mlrepro.copies import duplicate_groups
-from mlrepro.datasets import Dataset, catalogue, load_dataset, read_dataset, read_like
+from mlrepro.datasets import Dataset, catalogue, load_dataset, read_like
 from mlrepro.datasets.benchmarks import is_benchmark
 from mlrepro.datasets.columns.groups import codes_of_cells
 from mlrepro.datasets.dataset import with_groups, with_test_half
+from mlrepro.datasets.options import FOR_TRAINING, refuse_ignored
+from mlrepro.datasets.reading import read_training
 from mlrepro.datasets.related import related_rows
 from mlrepro.datasets.summary import cautions, what_was_read
 from mlrepro.text import counted, listed, option
@@ -21,6 +23,11 @@ from mlrepro.text import counted, listed, option
 Source: TypeAlias = str | Path | pd.DataFrame | Dataset
 #: The keywords of `read_dataset`, with `labels` among them.
 Reading: TypeAlias = Mapping[str, Any]
+
+_TEST_GROUPS_UNKNOWN = (
+    "No column gives the groups of both tables, so it is not known whether a test row belongs to "
+    "a group of the training rows."
+)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -85,10 +92,17 @@ def print_notes(notes: Iterable[str]) -> None:
         print(f"Note: {note}", flush=True)
 
 
-def read_inputs(sources: Sequence[Source], reading: Reading) -> dict[str, Input]:
-    """Each source by its name. The `reading` options apply to files and DataFrames."""
+def read_inputs(
+    sources: Sequence[Source], reading: Reading, *, second: Source | None = None
+) -> dict[str, Input]:
+    """Each source by its name. The `reading` options apply to files and DataFrames.
+
+    An option that none of them can use is refused. If a `second` table is still to be read, that
+    is left to `read_second`.
+    """
     reading = {key: value for key, value in reading.items() if value is not None}
-    _check_sources(sources, reading)
+    reads_second = isinstance(second, str | PathLike | pd.DataFrame)
+    _check_sources(sources, reading, reads_second)
     distinct = {str(s) if isinstance(s, str | Path) else id(s): s for s in sources}
     inputs: dict[str, Input] = {}
     for source in distinct.values():
@@ -96,10 +110,16 @@ def read_inputs(sources: Sequence[Source], reading: Reading) -> dict[str, Input]
         if given.data.name in inputs:
             given = _with_free_name(given, taken=inputs)
         inputs[given.data.name] = given
+    if not reads_second:
+        used = {"labels", "groups"}
+        for given in inputs.values():
+            if given.reading:
+                used |= given.data.options_used
+        refuse_ignored(reading, used)
     return inputs
 
 
-def _check_sources(sources: Sequence[Source], reading: Reading) -> None:
+def _check_sources(sources: Sequence[Source], reading: Reading, reads_second: bool) -> None:
     if not sources:
         raise ValueError("Name at least one data set.")
     for source in sources:
@@ -108,7 +128,15 @@ def _check_sources(sources: Sequence[Source], reading: Reading) -> None:
                 "Data is a benchmark's name, a path, a DataFrame or a Dataset; not "
                 f"{type(source).__name__}. Dataset.from_arrays(X, Y) makes one from arrays."
             )
-    unused = [option(name) for name in reading if name != "groups"]
+    if len(sources) > 1 and not isinstance(reading.get("groups"), str | None):
+        raise ValueError(
+            f"With several sets, {option('groups')} takes the name of a column. To give a value "
+            "for each row, read each set with read_dataset(…, groups=values)."
+        )
+    names = [name for name in reading if name != "groups"]
+    if reads_second:
+        names = [name for name in names if name in FOR_TRAINING]
+    unused = [option(name) for name in names]
     if unused and not any(map(_needs_reading, sources)):
         raise ValueError(
             "A Dataset or a benchmark is already read, so it takes no labels or reading options. "
@@ -133,19 +161,24 @@ def _read(source: Source, reading: Reading) -> Input:
     if path and not Path(path).expanduser().exists():
         known = ", ".join(catalogue().index)
         raise MissingInput(f"{path!r} is neither a file nor one of the benchmarks: {known}.")
-    data = read_dataset(source, **reading)
+    data = read_training(source, **reading)
     return Input(
         data=data,
         as_read=data,
         source=path,
         reading=reading,
         notes=cautions(data),
-        index=index_of(source),
+        index=index_of(source, data),
     )
 
 
-def index_of(source: Source) -> pd.Index | None:
-    return source.index if isinstance(source, pd.DataFrame) else None
+def index_of(source: Source, data: Dataset) -> pd.Index | None:
+    """The index of the rows that `data` took from `source`, if that is a DataFrame."""
+    if not isinstance(source, pd.DataFrame):
+        return None
+    if len(data.Y) == len(source):
+        return source.index
+    return source.index[data.frame_rows]
 
 
 def names_groups(groups: object) -> bool:
@@ -159,7 +192,7 @@ def _grouped(data: Dataset, reading: Reading) -> Dataset:
         return data
     groups = reading["groups"]
     if not names_groups(groups):
-        return replace(data, groups=None)
+        return replace(data, groups=None, group_column=None)
     if not isinstance(groups, str):
         return with_groups(data, groups)
     if groups not in data.identifiers:
@@ -167,7 +200,7 @@ def _grouped(data: Dataset, reading: Reading) -> Dataset:
             f"{data.name!r} is already read, and has no identifier {groups!r}. Give "
             f"{option('groups')} a value for each row, or name the column when you read it."
         )
-    return with_groups(data, codes_of_cells(data.identifiers[groups]))
+    return replace(data, groups=codes_of_cells(data.identifiers[groups]), group_column=groups)
 
 
 def _with_free_name(given: Input, taken: Mapping[str, Input]) -> Input:
@@ -189,9 +222,7 @@ def with_related_rows(given: Input) -> tuple[Input, list[str]]:
 def read_second(train: Dataset, source: Source, *, labelled: bool, reading: Reading) -> Dataset:
     """Test rows or new rows, with the columns of `train`."""
     if isinstance(source, str | PathLike | pd.DataFrame):
-        options = {key: value for key, value in reading.items() if key != "labels"}
-        if not isinstance(options.get("groups"), str):  # such values belong to the training rows
-            options.pop("groups", None)
+        options = {key: value for key, value in reading.items() if key not in ("labels", "groups")}
         return read_like(train, source, labelled=labelled, **options)
     if not isinstance(source, Dataset):
         raise ValueError(
@@ -201,6 +232,7 @@ def read_second(train: Dataset, source: Source, *, labelled: bool, reading: Read
     same_labels = source.label_names[: len(train.label_names)] == train.label_names
     if not same_features or source.categories != train.categories or (labelled and not same_labels):
         raise ValueError(f"{source.name} has other columns than {train.name}; use read_like.")
+    refuse_ignored(reading, {"labels", "groups", *train.options_used})
     return source
 
 
@@ -215,5 +247,7 @@ def with_test(given: Input, source: Source, reading: Reading) -> tuple[Input, st
         note = "The test file is the training file, so its own two halves are the split."
         return given.noting([note]), ""
     given = given.noting(f"In {test.name!r}: {note}" for note in test.notes)
-    given = replace(given, data=both, test=test, index=index_of(source))
+    if train.groups is not None and train.group_column not in both.identifiers:
+        given = given.noting([_TEST_GROUPS_UNKNOWN])
+    given = replace(given, data=both, test=test, index=index_of(source, test))
     return given, f"one test on the {counted(len(test.Y), 'row')} of {test.name!r}"

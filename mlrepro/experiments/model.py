@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from mlrepro.datasets import Dataset
+from mlrepro.datasets.options import FOR_TRAINING
 from mlrepro.experiments import checks
 from mlrepro.experiments.encoding import raw_input_of
 from mlrepro.experiments.inputs import Source, index_of, print_notes, read_second
@@ -41,7 +42,9 @@ class Model:
     feature_names, label_names : list of str
         The estimator's columns, such as "tempo", "key = minor" and "lyrics: love", and its labels.
     layout : Dataset
-        The training data's columns and conventions, with none of its rows.
+        The training data's columns and conventions, with none of its rows. They include its
+        categories and the tokens of its texts. A method that compares new rows with training rows,
+        as "mlknn" and "blend" do, keeps their features in `estimator`.
     empty_share : float
         The share of the training rows that had no label.
     rule, rule_name : Rule or None, and str
@@ -79,10 +82,13 @@ class Model:
         """Label the rows of `new`, as `mlrepro.predict(model, new)` does."""
         checks.check_further_keywords(self.predict, options, checks.READING_OPTIONS)
         check_output(out, overwrite, inputs=[new])
-        rows = read_second(self.layout, new, labelled=False, reading=options)
+        for_training = {name: options[name] for name in options if name in FOR_TRAINING}
+        checks.refuse_unused("The model is fitted already", **for_training)
+        layout = replace(self.layout, options_used=frozenset())  # now each must serve the new rows
+        rows = read_second(layout, new, labelled=False, reading=options)
         if verbose:
             print_notes(notes_on_new(rows))
-        table = label_rows(self, rows, index_of(new), verbose)
+        table = label_rows(self, rows, index_of(new, rows), verbose)
         write_predictions(table, out, overwrite)
         return table
 

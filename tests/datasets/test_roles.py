@@ -255,3 +255,30 @@ def test_groups_span_both_halves_where_both_have_the_column():
     bare = read_like(train, FRAME[150:], labelled=True)
     assert bare.groups is None
     assert_same_groups(with_test_half(train, bare).groups, [*PATIENTS[:150], *range(100, 150)])
+
+
+@pytest.mark.parametrize("name", ["household", "Family", "case", "animal"])
+def test_a_size_or_a_kind_is_a_feature_and_many_such_numbers_are_groups(name):
+    assert name in read_dataset(FRAME.assign(**{name: PATIENTS % 8}), LABELS).feature_names
+    assert read_dataset(FRAME.assign(**{name: PATIENTS}), LABELS).group_column == name
+    coded = [f"M{number % 8}" for number in PATIENTS]
+    assert read_dataset(FRAME.assign(**{name: coded}), LABELS).group_column == name
+
+
+def test_a_named_index_that_repeats_relates_its_rows():
+    frame = VISITS.assign(stay=PATIENTS * 7, day=np.arange(ROWS) % 4)
+    assert_same_groups(read_dataset(frame.set_index("stay"), LABELS).groups, PATIENTS)
+    assert_same_groups(read_dataset(frame.set_index(["stay", "day"]), LABELS).groups, PATIENTS)
+    assert read_dataset(FRAME.set_axis(np.arange(ROWS) % 100), LABELS).groups is None
+
+
+def test_long_numbers_that_act_as_identifiers_are_asked_about_under_any_name():
+    numbers = np.random.default_rng(1).integers(10**6, 10**7, 50)[PATIENTS]
+    with pytest.raises(ValueError, match="groups='eid'"):
+        read_dataset(VISITS.assign(eid=numbers), LABELS)
+    assert "eid" in read_dataset(FRAME.assign(eid=numbers), LABELS).feature_names
+
+
+def test_a_copy_that_is_left_out_is_not_called_a_feature():
+    notes = read_dataset(FRAME.assign(target=FRAME["a"]), LABELS).notes
+    assert not any("but features" in note for note in notes)

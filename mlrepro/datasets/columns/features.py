@@ -1,6 +1,7 @@
 """The features: their kinds are learnt from the training table, and convert any other table."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -76,8 +77,8 @@ def _by_dtype(table: Table, position: int, is_nominal: bool) -> Column | None:
         return None
     if isinstance(typed.dtype, pd.CategoricalDtype):
         if typed.dtype.categories.dtype.kind in "iuf":
-            return NUMBERED_CATEGORY
-        return learn_categories(table, position)
+            return replace(NUMBERED_CATEGORY, was_categorical=True)
+        return replace(learn_categories(table, position), was_categorical=True)
     if typed.dtype.kind == "b":
         return Column(role=Role.FEATURE, kind=Kind.BOOLEAN, categories=NO_AND_YES)
     if typed.dtype.kind in "iuf":

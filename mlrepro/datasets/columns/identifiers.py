@@ -32,6 +32,8 @@ _SUBJECTS = (
     "account|session|case|mrn|患者|用户"
 )
 _SUBJECT = re.compile(rf"{_SUBJECTS}|(full )?name|file ?name|姓名")
+#: With few values, these are a size or a kind: a household of 4, a case of 12, the animal "cat".
+_SIZES_OR_KINDS = {"household", "family", "case", "member", "account", "animal"}
 _NUMBERED_SUBJECT = re.compile(
     rf"(.* )?({_SUBJECTS}) ?(id|no|nr|nbr|num|number|code|key|name|#|编号)|id ?({_SUBJECTS})"
 )
@@ -52,6 +54,13 @@ def saved_index(table: Table) -> set[int]:
         if _UNNAMED.fullmatch(key) or (is_next_level and j > table.index_levels):
             found.add(j)
     return found
+
+
+def named_index(table: Table) -> set[int]:
+    """The first level of a DataFrame's index, if it has a name, as after `set_index`."""
+    if table.index_levels and table.names[0] != INDEX_NAME:
+        return {0}
+    return set()
 
 
 def row_numbers(table: Table) -> set[int]:
@@ -85,8 +94,10 @@ def holds_codes(table: Table, column: int) -> bool:
     if not table.has_words(column):
         return False
     words = _sample(table, column)
-    if len(words) <= MANY_VALUES:
-        return False
+    return len(words) > MANY_VALUES and _are_codes(words)
+
+
+def _are_codes(words: list[str]) -> bool:
     shapes = {re.sub(r"\d+", "0", word) for word in words}
     if len(shapes) == 1 and _CODE.fullmatch(shapes.pop()):
         return True
@@ -163,6 +174,8 @@ def _identifies(table: Table, column: int, key: str) -> bool:
     if is_identifier and key != "id":
         return False  # a category_id with few values is a category
     words = _sample(table, column)
+    if key in _SIZES_OR_KINDS and len(counts) <= MANY_VALUES and not _are_codes(words):
+        return False
     if all(re.search(r"\d", word) and len(word.split()) <= 2 for word in words):
         return len(counts) >= _FEW_VALUES
     if key in ("subject", "case", "family"):  # in words: of a mail or a lesson, or of plants

@@ -13,6 +13,7 @@ from mlrepro.text import counted, option
 
 _MOST_ROWS_OF_A_NAME = 10  # on average; words that more rows share are a category
 _WIDEST_GAP = 1.25  # on average, between the numbers given to patients, of whom a few drop out
+_LOWEST_LONG_NUMBER = 100_000  # six digits, as a record's number has and few measurements do
 _ALIKE = 0.5  # the correlation of two rows' labels above which they are much alike
 _STANDARD_ERRORS = 3  # by which that correlation must exceed chance
 
@@ -72,8 +73,7 @@ def refuse_if_identifier(
         return
     if is_category and len(values) > _MOST_ROWS_OF_A_NAME * len(distinct):
         return
-    is_gapless = np.ptp(distinct) < _WIDEST_GAP * len(distinct)
-    if (distinct % 1).any() or not (is_gapless or column == 0):
+    if (distinct % 1).any() or not (column == 0 or _look_issued(distinct)):
         return
     if not _acts_as_identifier(values, Y, is_category):
         return
@@ -86,6 +86,14 @@ def refuse_if_identifier(
             f"a patient, or {option('nominal', name)} if it holds categories that new rows will "
             f"have too, or {option('keep', name)} to leave it as it is"
         )
+
+
+def _look_issued(distinct: np.ndarray) -> bool:
+    """Whether sorted numbers leave hardly a gap, or are all long and of one length."""
+    is_gapless = np.ptp(distinct) < _WIDEST_GAP * len(distinct)
+    lowest = distinct[0]
+    are_of_one_length = len(f"{lowest:.0f}") == len(f"{distinct[-1]:.0f}")
+    return bool(is_gapless or (are_of_one_length and lowest >= _LOWEST_LONG_NUMBER))
 
 
 def _acts_as_identifier(values: np.ndarray, Y: np.ndarray, is_category: bool) -> bool:

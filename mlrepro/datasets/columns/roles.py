@@ -1,7 +1,6 @@
 """Gives each column of a training table its role. What the user says outranks every guess."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -153,10 +152,6 @@ def assign_roles(table: Table, labels: Labels, options: ReadOptions) -> Roles:
         table.notes.append(relations.note_on(table, group))
     _note_what_is_left_out(table, roles, unfit)
     note_copies(table, copies)
-    is_users_choice = not (values.are_tags or table.labels or isinstance(labels, Path))
-    near = label_columns.lookalikes(table, chosen, roles.columns(Role.FEATURE), is_users_choice)
-    if near:
-        table.notes.append(f"Next to the labels, and like them, but features: {quoted(near)}.")
     return roles
 
 
@@ -239,9 +234,11 @@ def _group_column(table: Table, roles: Roles, unfit: Unfit) -> int | None:
         if repeating:
             return relations.widest(table, repeating)
 
-    # Failing those, names that recur. Two people may share one, so nothing is refused for them.
+    # Failing those, names that recur, or an index that the user has set. Two people may share a
+    # name, so nothing is refused for these.
     unsure = (unfit.free | unfit.index) & set(roles.columns(Role.IDENTIFIER))
     names = {j for j in unsure if _is_worded(table, j) and prose.holds_names_or_paths(table, j)}
+    names |= identifiers.named_index(table) & unsure
     for j in relations.repeating(table, names):
         counts = identifiers.value_counts(table, j)
         is_varied = len(counts) > identifiers.MANY_VALUES

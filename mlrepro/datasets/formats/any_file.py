@@ -43,12 +43,15 @@ def read_file(path: Path, options: ReadOptions, expected: Layout) -> Table:
     if _is_parquet(content):
         return read_frame(read_parquet(content), options, expected)
     if suffix == ".mat" or content.startswith(_MATLAB_STARTS):
-        return read_matlab(content, options.variables)
+        table = read_matlab(content, options.variables)
+        table.heeds.add("variables")
+        return table
     _refuse_other_formats(content, suffix)
 
     text, legacy_encoding = decoding.decode(content, options.encoding, expected.legacy_encoding)
     del content  # a large file need not be held twice
     table = _read_text(text, suffix, options, expected)
+    table.heeds.add("encoding")
     table.legacy_encoding = legacy_encoding
     if legacy_encoding and not options.encoding:
         table.notes.append(

@@ -49,6 +49,7 @@ def read_delimited(text: str, options: ReadOptions, expected: Layout = UNKNOWN) 
         _refuse_stray_quotes(text)
 
     table = table_from_rows(rows, options, expected)
+    table.heeds.update(("header", "separator"))
     table.separator = expected.separator if separator == _NO_SEPARATOR else separator
     return table
 

@@ -12,6 +12,8 @@ from mlrepro.datasets import limits
 from mlrepro.datasets.formats.cells import TextTable
 from mlrepro.datasets.formats.header import INDEX_NAME
 from mlrepro.datasets.formats.numbers import Exact
+from mlrepro.datasets.formats.rows import without_empty
+from mlrepro.datasets.formats.subheaders import JUDGED_ROWS, FurtherHeaders, find_subheaders
 from mlrepro.datasets.formats.table import Table
 from mlrepro.datasets.options import Layout, ReadOptions
 from mlrepro.text import counted
@@ -76,12 +78,17 @@ def read_frame(frame: pd.DataFrame, options: ReadOptions, expected: Layout) -> T
 
     notes = []
     positions = np.arange(len(frame))
+    further = _further_headers(names, columns, expected)
+    for number, _ in further.rows:
+        notes.append(f"Row {number} is a further header, and not data, so it was left out.")
+        positions = positions[positions >= number]
     if not expected.keeps_empty_rows:
         empty = _empty_rows(columns)
         if len(empty):
             notes.append(f"Left out for having no value at all: {counted(len(empty), 'row')}.")
-            positions = np.delete(positions, empty)
-            series = [values.iloc[positions] for values in series]
+            positions = np.setdiff1d(positions, empty)
+    if len(positions) < len(frame):
+        series = [values.iloc[positions] for values in series]
     return FrameTable(
         names=[*levels, *names],
         values=np.empty((len(positions), 0)),
@@ -90,7 +97,33 @@ def read_frame(frame: pd.DataFrame, options: ReadOptions, expected: Layout) -> T
         decimal=options.decimal,
         series=series,
         positions=positions,
+        subheaders=further.by_name(names),
+        heeds={"decimal"},
     )
+
+
+def frame_rows(table: Table) -> np.ndarray | None:
+    """The position of each row in its DataFrame, if it came from one."""
+    return table.positions if isinstance(table, FrameTable) else None
+
+
+def _further_headers(
+    names: list[str], columns: list[pd.Series], expected: Layout
+) -> FurtherHeaders:
+    """`pandas.read_csv` takes a survey's questions, or a line of units, for the first row."""
+    for values in columns:
+        if not all(isinstance(cell, str) for cell in values.iloc[:1].dropna()):
+            return FurtherHeaders(rows=[], doubtful=None)
+    top = [_spell_column(values.iloc[:JUDGED_ROWS]) for values in columns]
+    rows = [(number, list(cells)) for number, cells in enumerate(zip(*top, strict=True), 1)]
+    further = find_subheaders(names, without_empty(rows), expected)
+    if further.doubtful:
+        raise ValueError(
+            f"row {further.doubtful} is unlike the rows below it, and could be a further header, "
+            f"of questions or units; if it is, pass frame.iloc[{further.doubtful}:], and if it is "
+            "data, move it to the end"
+        )
+    return further
 
 
 def _name(name: Hashable, position: int) -> str:

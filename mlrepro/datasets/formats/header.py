@@ -11,7 +11,7 @@ from mlrepro.datasets.formats.names_line import find_names_line
 from mlrepro.datasets.formats.numbers import is_value, split_unit, to_number
 from mlrepro.datasets.formats.rows import Row, count_filled, usual_width, without_empty
 from mlrepro.datasets.formats.subheaders import find_subheaders
-from mlrepro.datasets.options import UNKNOWN, Layout, ReadOptions
+from mlrepro.datasets.options import UNKNOWN, Layout, ReadOptions, Subheader
 from mlrepro.datasets.words import fold
 from mlrepro.text import option
 
@@ -40,9 +40,17 @@ def table_from_rows(rows: list[Row], options: ReadOptions, expected: Layout = UN
         line = find_names_line(filled_rows, expected)
 
     notes: list[str] = []
+    subheaders: list[Subheader] = []
     if line:
         names = _names_on(line, filled_rows)
-        body = _rows_below_header(line, rows, options, expected, notes)
+        body = [row for row in rows if row[0] > line]
+        further = find_subheaders(names, without_empty(body), expected)
+        if further.doubtful and options.header is None:
+            raise _header_or_data(further.doubtful, names_line=line)
+        subheaders = further.by_name(names)
+        for number, _ in further.rows:
+            notes.append(f"Line {number} is a further header, and not data, so it was left out.")
+            body = [row for row in body if row[0] > number]
     else:
         body = _rows_below_title(rows, expected)
         names = [f"column{column + 1}" for column in range(usual_width(body))]
@@ -75,6 +83,8 @@ def table_from_rows(rows: list[Row], options: ReadOptions, expected: Layout = UN
         lines=[number for number, _ in body],
         notes=notes,
         decimal=options.decimal,
+        subheaders=subheaders,
+        heeds={"decimal"},
     )
 
 
@@ -85,21 +95,11 @@ def _names_on(line: int, rows: list[Row]) -> list[str]:
     raise ValueError(f"{option('header', line)} names a line that is blank or absent")
 
 
-def _rows_below_header(
-    line: int, rows: list[Row], options: ReadOptions, expected: Layout, notes: list[str]
-) -> list[Row]:
-    body = [row for row in rows if row[0] > line]
-    subheaders = find_subheaders(
-        without_empty(body),
-        line,
-        refuses_doubt=options.header is None,
-        is_second_file=bool(expected.names),
+def _header_or_data(line: int, names_line: int) -> ValueError:
+    return ValueError(
+        f"line {line} is unlike the rows below it, and could be a further header, of questions or "
+        f"units; if it is, delete that line, and if it is data, give {option('header', names_line)}"
     )
-    if not subheaders:
-        return body
-    for number in subheaders:
-        notes.append(f"Line {number} is a further header, and not data, so it was left out.")
-    return [row for row in body if row[0] > subheaders[-1]]
 
 
 def _rows_below_title(rows: list[Row], expected: Layout) -> list[Row]:

@@ -48,6 +48,7 @@ def read_json(text: str, options: ReadOptions, expected: Layout) -> TextTable:
         lines=lines,
         cells=[_column(records, name, decimal) for name in names],
         decimal=options.decimal,
+        heeds={"decimal"},
     )
 
 

@@ -1,21 +1,26 @@
 """Lines between the names and the data: a survey's questions, its keys, or units.
 
 Such a line has words where the rows below have numbers or a few choices. So may a row of data. A
-line is therefore left out only if it also reads like a header, and is refused if in doubt.
+line is therefore left out only if it also reads like a header, and is refused if in doubt. In a
+second table, only the lines that the training table had are left out.
 """
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from typing import NamedTuple
 
 from mlrepro.datasets.formats.rows import Row, filled_cells, tags_in
+from mlrepro.datasets.options import Layout, Subheader
 from mlrepro.datasets.words import MISSING, TRUTH, fold
-from mlrepro.text import option
 
 _MOST_SUBHEADERS = 3
 _COMPARED_ROWS = 500
+#: No later row has a say in which lines are further headers.
+JUDGED_ROWS = _MOST_SUBHEADERS + _COMPARED_ROWS
 _ENOUGH_ROWS = 20  # fewer cannot show that a column has only a few choices
 _MOST_STRAYS = 0.1  # the share of a column's cells that may be unlike the rest
 _WORDS_IN_PHRASE = 3
@@ -37,6 +42,7 @@ _SIMPLE_UNIT = (
     r"|oz|ft|in|mph|bpm|rpm|ppm|ppb|psi|bar|hpa|mmhg|db|usd|eur|gbp|percent|10\^\d+|ul)"
 )
 _UNIT = re.compile(rf"{_SIMPLE_UNIT}(?:(?:/| per ){_SIMPLE_UNIT})*|\[.+\]|\(.+\)")
+_DASHES = re.compile(r"[-–—]+")  # the unit of a column that has none
 _KIND_OF_ANSWER = {"response", "open-ended response"}  # SurveyMonkey's second line
 
 
@@ -47,29 +53,70 @@ class _Verdict(Enum):
     HEADER = auto()
 
 
-def find_subheaders(
-    body: list[Row], names_line: int, *, refuses_doubt: bool, is_second_file: bool
-) -> list[int]:
-    """The numbers of the first lines of `body` that still belong to the header."""
+class FurtherHeaders(NamedTuple):
+    """The first lines below the names that are no data, and the next one's number if in doubt."""
+
+    rows: list[Row]
+    doubtful: int | None
+
+    def by_name(self, names: Sequence[str]) -> list[Subheader]:
+        return [dict(zip(names, cells, strict=False)) for _, cells in self.rows]
+
+
+def find_subheaders(names: Sequence[str], body: list[Row], expected: Layout) -> FurtherHeaders:
+    """The first lines of `body` that still belong to the header."""
+    if expected.names:
+        return _as_in_training(names, body, expected.subheaders)
     count = 0
     verdicts = []
     for position, (_, cells) in enumerate(body[:_MOST_SUBHEADERS]):
         below = body[position + 1 : position + 1 + _COMPARED_ROWS]
-        verdict = _judge(cells, below, is_second_file)
+        verdict = _judge(cells, below)
+        if position == count and _are_dashes(cells):
+            verdict = _Verdict.HEADER
         verdicts.append(verdict)
         if verdict is _Verdict.DATA:
             break
         if verdict is _Verdict.HEADER:
             count = position + 1
 
-    if refuses_doubt and verdicts[count : count + 1] == [_Verdict.DOUBTFUL]:
-        number, _ = body[count]
-        raise ValueError(
-            f"line {number} is unlike the rows below it, and could be a further header, of "
-            f"questions or units; if it is, delete that line, and if it is data, give "
-            f"{option('header', names_line)}"
-        )
-    return [number for number, _ in body[:count]]
+    doubtful = None
+    if verdicts[count : count + 1] == [_Verdict.DOUBTFUL]:
+        doubtful, _ = body[count]
+    return FurtherHeaders(body[:count], doubtful)
+
+
+def _as_in_training(
+    names: Sequence[str], body: list[Row], known: Sequence[Subheader]
+) -> FurtherHeaders:
+    """Another line is never left out on a guess, but one that reads like a header is in doubt."""
+    count = 0
+    for _, cells in body[: len(known)]:
+        line = dict(zip(map(fold, names), map(fold, cells), strict=False))
+        if not any(_repeats(line, subheader) for subheader in known):
+            break
+        count += 1
+
+    doubtful = None
+    if count < len(body):
+        number, cells = body[count]
+        if _judge(cells, body[count + 1 : JUDGED_ROWS]) is _Verdict.HEADER:
+            doubtful = number
+    return FurtherHeaders(body[:count], doubtful)
+
+
+def _repeats(line: dict[str, str], subheader: Subheader) -> bool:
+    """Whether a folded line has at least half of a header's words. A question may be reworded."""
+    known = {fold(name): fold(cell) for name, cell in subheader.items()}
+    filled = [name for name in line if known.get(name)]
+    worded = [name for name in filled if known[name] not in MISSING]
+    if worded:
+        return 2 * sum(line[name] == known[name] for name in worded) >= len(worded)
+    return bool(filled) and all(line[name] == known.get(name, line[name]) for name in line)
+
+
+def _are_dashes(line: list[str]) -> bool:
+    return all(_DASHES.fullmatch(cell) for cell in line if cell)
 
 
 @dataclass
@@ -132,7 +179,7 @@ class _Cell:
         return len(self.text.split()) >= _WORDS_IN_PHRASE and not _NO_ANSWER.search(self.text)
 
 
-def _judge(line: list[str], below: list[Row], is_second_file: bool) -> _Verdict:
+def _judge(line: list[str], below: list[Row]) -> _Verdict:
     if not below or any(map(_is_figure, line)):
         return _Verdict.DATA
     cells = [
@@ -157,7 +204,7 @@ def _judge(line: list[str], below: list[Row], is_second_file: bool) -> _Verdict:
     if _judge_above_words(cells) is _Verdict.HEADER:
         return _Verdict.HEADER
     # A few rows cannot show whether a word belongs among the numbers, as in "2, 4, more".
-    if len(below) < _ENOUGH_ROWS and (is_second_file or len(above_values) == 1):
+    if len(below) < _ENOUGH_ROWS and len(above_values) == 1:
         return _Verdict.NO_SIGN
     return _Verdict.DOUBTFUL
 

@@ -11,6 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from mlrepro.arrays import Matrix, dense
+from mlrepro.datasets.options import Subheader
 from mlrepro.datasets.words import fold, quoted
 from mlrepro.text import nearest, option
 
@@ -34,6 +35,8 @@ class Table:
     separator: str = ""
     legacy_encoding: str = ""
     index_levels: int = 0  # how many of the first columns were the index of a DataFrame
+    subheaders: list[Subheader] = field(default_factory=list)  # which were left out
+    heeds: set[str] = field(default_factory=set)  # the reading options that its format can use
 
     def __len__(self) -> int:
         return self.values.shape[0]

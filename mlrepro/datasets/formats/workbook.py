@@ -56,6 +56,7 @@ def read_workbook(content: bytes, options: ReadOptions, expected: Layout = UNKNO
     if expected.names:
         rows = _with_empty_rows(rows)
     table = table_from_rows(rows, options, expected)
+    table.heeds.update(("header", "sheet"))
     if len(widths) > 1:
         table.notes.append(f"The sheet {title!r} was read; {option('sheet')} chooses another.")
     return table
