@@ -1,12 +1,14 @@
 """Between equal methods, each test errs about as seldom as it says."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import binomtest
 
 from mlrepro import stats
-from mlrepro.metrics import count
+from mlrepro.metrics import ROW_METRICS, count, score_all
 from mlrepro.report.ranking import Ranking
 
 TRIALS = 100
@@ -81,3 +83,26 @@ def test_the_swap_test_holds_its_level_in_f1_on_a_few_rows():
         ours, theirs = truth ^ (rng.random((2, 12, 3)) < 0.1)
         errors += stats.swap_test(count(truth, ours), count(truth, theirs), "micro_f1") < 0.05
     assert errors <= MOST_ERRORS
+
+
+@pytest.mark.parametrize("n_sets", [1, 4, 5, 6, 8, 11, 17, 30])
+def test_for_two_methods_the_critical_difference_agrees_with_the_sign_test(n_sets):
+    for wins in range(n_sets + 1):
+        first = np.where(np.arange(n_sets) < wins, 1.0, -1.0)
+        ranking = Ranking.of(pd.DataFrame({"a": first, "b": 0.0}), higher_is_better=True)
+        differ = np.ptp(ranking.mean_ranks) >= ranking.critical_difference
+        assert differ == (binomtest(wins, n_sets).pvalue < 0.05)
+
+
+@pytest.mark.parametrize("metric", ROW_METRICS)
+def test_the_swap_test_is_the_share_of_all_swaps_with_as_large_a_gap(metric):
+    truth, ours, theirs = np.random.default_rng(0).random((3, 12, 4)) < 0.4
+    groups = np.arange(12) // 2
+    sizes = []
+    for choice in product([False, True], repeat=6):
+        is_swapped = np.array(choice)[groups, None]
+        first = score_all(truth, np.where(is_swapped, theirs, ours))[metric]
+        second = score_all(truth, np.where(is_swapped, ours, theirs))[metric]
+        sizes.append(abs(first - second))
+    found = stats.swap_test(count(truth, ours), count(truth, theirs), metric, groups)
+    assert found == np.mean(np.array(sizes) >= sizes[0] - 1e-9)

@@ -9,11 +9,14 @@ from mlrepro.experiments.arms import make_tasks
 from mlrepro.experiments.comparison import Comparison
 from mlrepro.experiments.folder import check_reports, write_reports
 from mlrepro.experiments.inputs import print_notes
+from mlrepro.experiments.kept import Kept
 from mlrepro.experiments.notes import notes_on_run
-from mlrepro.experiments.outcome import Evaluation
+from mlrepro.experiments.outcome import DEFAULT_METRIC, Evaluation
+from mlrepro.experiments.tables import RuleTables, failures_table
 from mlrepro.files import only_run_in
+from mlrepro.models.rules import RULES
 from mlrepro.runner.options import RunOptions
-from mlrepro.runner.running import run_tasks
+from mlrepro.runner.running import Run, run_tasks
 
 
 def compare(comparison: Comparison, options: RunOptions) -> Evaluation:
@@ -41,7 +44,7 @@ def compare(comparison: Comparison, options: RunOptions) -> Evaluation:
             warnings.warn(notes[0], category, stacklevel=3)
 
         run.results |= comparison.known.results
-        found = Evaluation.of(run, comparison, comparison.notes + notes)
+        found = _evaluation_of(run, comparison, comparison.notes + notes)
         if folder:
             write_reports(folder, found, run.how_to_resume)
     return found
@@ -51,3 +54,37 @@ def _check_folder(comparison: Comparison, options: RunOptions) -> None:
     if options.folder:
         names = [*comparison.splits, *comparison.methods]
         check_reports(options.folder, options.overwrite, comparison.sources, names)
+
+
+def _evaluation_of(run: Run, comparison: Comparison, notes: list[str]) -> Evaluation:
+    inputs = comparison.inputs
+    terms = comparison.terms
+    methods = {name: named.method for name, named in comparison.methods.items()}
+    titles = {name: method.title for name, method in methods.items()}
+    # Two methods of one title could not be told apart.
+    if len(set(titles.values())) < len(titles):
+        titles = {name: name for name in titles}
+    rules = RULES if terms.learns_rules else [terms.rule_of_results]
+    by_rule = {}
+    for rule in rules:
+        results = {job: result.under_rule(rule) for job, result in run.results.items()}
+        by_rule[rule] = RuleTables.of(results, terms.scorers, inputs)
+    return Evaluation(
+        by_rule=by_rule,
+        rule=comparison.rule or rules[0],
+        reported_rule=comparison.rule or rules[-1],
+        failures=failures_table(run.failures),
+        splits=comparison.splits,
+        test_over_train=comparison.test_over_train,
+        titles=titles,
+        protocol=comparison.protocol,
+        notes=notes,
+        metric=comparison.metric or DEFAULT_METRIC,
+        scorers=list(terms.scorers),
+        latex_titles={name: method.latex for name, method in methods.items() if method.latex},
+        kept=Kept.of(run.results, inputs),
+        resumed=run.resumed,
+        data=next((given.as_read for given in inputs.values()), None),
+        comparison=comparison,
+        reasons={job: result.reasons for job, result in run.results.items() if result.reasons},
+    )

@@ -7,7 +7,6 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from mlrepro.datasets import Dataset
 from mlrepro.datasets.columns.label_columns import Labels
 from mlrepro.experiments import checks, notes
 from mlrepro.experiments.arms import Arm, Plan, plan
@@ -22,9 +21,9 @@ from mlrepro.experiments.inputs import (
     with_test,
 )
 from mlrepro.experiments.methods import BASELINE
+from mlrepro.experiments.methods.lookup import aimed_at
 from mlrepro.experiments.named_methods import GivenMethods, NamedMethod, named_method, named_methods
 from mlrepro.experiments.outcome import Evaluation
-from mlrepro.experiments.procedure import aimed_at
 from mlrepro.experiments.settings import format_setting
 from mlrepro.experiments.significance import size_ratio
 from mlrepro.experiments.splits import (
@@ -32,6 +31,7 @@ from mlrepro.experiments.splits import (
     N_HOLDOUTS,
     PROTOCOLS,
     TEST_SHARE,
+    MadeSplits,
     NamedSplitter,
     OwnSplitter,
     Protocol,
@@ -185,6 +185,9 @@ def evaluate(
             inputs[name] = inputs[name].noting(notes.on_unused_columns(named, inputs[name].data))
         told += inputs[name].introduce(verbose, among_others=len(inputs) > 1)
 
+    if as_published:
+        told.append(notes.ON_THE_PUBLISHED_PRIOR)
+
     jobs, refused = _plan(by_name, inputs, made, terms, run_options)
     comparison = Comparison(
         jobs=jobs,
@@ -245,17 +248,17 @@ def _plan(
     options: RunOptions,
 ) -> tuple[Plan, Run]:
     """The jobs to compute; and, among several sets, the failures of those too large to try."""
-
-    def as_made(data: Dataset) -> list[Split]:
-        return splits[data.name]
-
     jobs: Plan = {}
     refused = Run()
     for dataset, given in inputs.items():
+        splitter = MadeSplits(splits[dataset])
         for named in methods.values():
-            setting = _setting(named, terms)
             arm = Arm(
-                name=named.name, setting=setting, method=named.method, terms=terms, splitter=as_made
+                name=named.name,
+                setting=_setting(named, terms),
+                method=named.method,
+                terms=terms,
+                splitter=splitter,
             )
             its_jobs = plan([dataset], [arm], len(splits[dataset]))
             try:

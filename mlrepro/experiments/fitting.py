@@ -15,11 +15,12 @@ from mlrepro.datasets.columns.label_columns import Labels
 from mlrepro.experiments import checks, inputs, model
 from mlrepro.experiments.encoding import encoded_names
 from mlrepro.experiments.inputs import Input, Source
-from mlrepro.experiments.methods.lookup import is_built_in
+from mlrepro.experiments.methods.lookup import aimed_at, is_built_in
 from mlrepro.experiments.model import Model
 from mlrepro.experiments.named_methods import GivenMethod, NamedMethod, named_method
 from mlrepro.experiments.notes import on_unused_columns
-from mlrepro.experiments.procedure import Fitted, Procedure, aimed_at
+from mlrepro.experiments.procedure import Fitted, Procedure
+from mlrepro.experiments.reasons import reasons_of
 from mlrepro.experiments.recording import first_lines
 from mlrepro.experiments.settings import format_setting
 from mlrepro.experiments.terms import FAIR, MEAN_OF_FOUR, SEED, Terms
@@ -182,7 +183,7 @@ def _fit(
         label_frequencies=data.Y.mean(axis=0),
         rule=_rule_of(fitted, rule, named.name),
         rule_name=DEFAULT_RULE if rule is None else str(rule),
-        reasons=procedure.reasons(fitted, data, every_row),
+        reasons=reasons_of(procedure, fitted, data, every_row),
     )
 
 

@@ -26,6 +26,8 @@ class Truth:
     ----------
     Y, label_names
         Of every row, training rows included.
+    groups : array, optional
+        A code for each row, which related rows share.
     first_named : int
         The number of rows before the first one that the two fields below describe. It is 0, unless
         the test rows came from a file of their own.
@@ -37,6 +39,7 @@ class Truth:
 
     Y: np.ndarray
     label_names: list[str]
+    groups: np.ndarray | None = None
     first_named: int = 0
     names: Mapping[str, list[str]] = field(default_factory=dict)
     index: pd.Index | None = None
@@ -44,8 +47,9 @@ class Truth:
     @classmethod
     def of(cls, given: Input, with_names: bool) -> Self:
         Y = given.data.Y.astype(bool)
+        groups = given.data.groups
         if not with_names:
-            return cls(Y=Y, label_names=given.data.label_names)
+            return cls(Y=Y, label_names=given.data.label_names, groups=groups)
         tested = given.test or given.as_read
         names = dict(tested.identifiers)
         if tested.texts is not None:
@@ -54,6 +58,7 @@ class Truth:
         return cls(
             Y=Y,
             label_names=given.data.label_names,
+            groups=groups,
             first_named=len(Y) - len(tested.Y),
             names=names,
             index=given.index if has_index else None,
@@ -97,6 +102,8 @@ class Kept:
         sets = {}
         for number, (name, truth) in enumerate(self.truth.items()):
             arrays[f"set {number}/Y"] = truth.Y
+            if truth.groups is not None:
+                arrays[f"set {number}/groups"] = truth.groups
             level_names = [] if truth.index is None else list(truth.index.names)
             sets[name] = {
                 "label_names": truth.label_names,
@@ -126,7 +133,9 @@ class Kept:
             its = folders[f"set {number}"]
             level_names = about.pop("index")
             levels = [its[f"index {level}"] for level in range(len(level_names))]
-            truth[name] = Truth(Y=its["Y"], index=_index_of(levels, level_names), **about)
+            truth[name] = Truth(
+                Y=its["Y"], groups=its.get("groups"), index=_index_of(levels, level_names), **about
+            )
         arrays = {Job(*job): folders[f"job {n}"] for n, job in enumerate(contents["jobs"])}
         return cls(truth, arrays)
 

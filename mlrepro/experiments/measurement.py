@@ -11,6 +11,7 @@ from mlrepro.datasets import Dataset
 from mlrepro.experiments.encoding import raw_input_of
 from mlrepro.experiments.guessing import best_guesses
 from mlrepro.experiments.procedure import Fitted, Procedure
+from mlrepro.experiments.reasons import reasons_of
 from mlrepro.experiments.recording import first_lines, recorded_warnings
 from mlrepro.experiments.rows import rows_of
 from mlrepro.experiments.scoring import Prediction, measure, own_measures, ranking_metrics
@@ -78,7 +79,7 @@ class Measurement:
             with recorded_warnings():
                 result.columns |= self.inspect(fitted, data, split)
         if self.explains:
-            result.reasons = procedure.reasons(fitted, data, train, MOST_REASONS)
+            result.reasons = reasons_of(procedure, fitted, data, train, MOST_REASONS)
         return result
 
     def _scored(

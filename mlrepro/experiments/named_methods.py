@@ -11,9 +11,8 @@ from typing import NamedTuple, TypeAlias
 from sklearn.base import BaseEstimator, clone
 
 from mlrepro.experiments.methods import BASELINE, METHODS, Method
-from mlrepro.experiments.methods.lookup import entry_for
+from mlrepro.experiments.methods.lookup import entry_for, entry_for_features
 from mlrepro.experiments.methods.traits import Traits
-from mlrepro.models import Thresholded
 from mlrepro.models.scaling import SCALINGS
 
 #: A key of `METHODS`, a "module:name" to import, a `Method` or an estimator.
@@ -86,8 +85,7 @@ def _as_method(given: Method | BaseEstimator, title: str) -> Method:
     method = replace(method, traits=entry.traits if entry else Traits())
     if isinstance(given, Method):
         return method
-    if isinstance(given, Thresholded):  # which leaves the features to the estimator inside
-        entry = entry_for(given.estimator)
+    entry = entry_for_features(given)
     if entry is None:
         return method
     return replace(method, scaling=entry.scaling, footprint=entry.footprint)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mlrepro.experiments.comparison import Comparison
 from mlrepro.experiments.inputs import Input
-from mlrepro.experiments.procedure import aimed_at
+from mlrepro.experiments.methods.lookup import aimed_at
 from mlrepro.metrics import METRICS, SET_METRICS
 from mlrepro.models.rules import RULES
 

@@ -16,6 +16,10 @@ from mlrepro.text import counted, listed, option
 
 #: A method is idle if it gives no label to this share of the rows.
 NEARLY_ALL = 0.9
+ON_THE_PUBLISHED_PRIOR = (
+    "As published, the prior does not make the best guess for each metric, so even a method that "
+    "has learnt nothing may beat it."
+)
 
 
 def on_parted_rows(data: Dataset, splits: list[Split]) -> list[str]:
@@ -103,19 +107,20 @@ def _on_tuning(run: Run, comparison: Comparison) -> list[str]:
 
 
 def _on_idle_methods(run: Run, comparison: Comparison) -> list[str]:
+    rule = comparison.rule or "own"
     predicted: dict[tuple[str, str], list[int]] = {}
     for job, result in run.results.items():
-        counts = result.under_rule(comparison.rule or "own").counts
+        counts = result.under_rule(rule).counts
         if counts and job.method != BASELINE:
             tp, fp, _ = counts["by_row"]
             predicted.setdefault((job.dataset, job.method), []).extend(np.add(tp, fp))
+    # A report may be under another rule than this note is.
+    under = ", under its own rule" if comparison.terms.learns_rules and rule == "own" else ""
     notes = []
     for (dataset, method), per_row in predicted.items():
         empty_share = comparison.inputs[dataset].data.empty_share
-        for text in on_empty_predictions(
-            method, np.array(per_row), empty_share, comparison.rule or "own"
-        ):
-            notes.append(f"On {dataset}, {text}")
+        for text in on_empty_predictions(method, np.array(per_row), empty_share, rule):
+            notes.append(f"On {dataset}{under}, {text}")
     return notes
 
 
@@ -126,9 +131,9 @@ def on_empty_predictions(
     empty = np.count_nonzero(per_row == 0)
     if empty < NEARLY_ALL * len(per_row) or empty <= empty_share * len(per_row):
         return []
-    remedy = (
-        f" {option('rule', 'tuned')} learns a cut that suits rare labels." if rule == "own" else ""
-    )
+    remedy = ""
+    if rule == "own":
+        remedy = f" {option('rule', 'tuned')} learns a cut that suits rare labels."
     return [
         f"{method} gave no label to {empty:,} of {counted(len(per_row), 'row')}, while "
         f"{1 - empty_share:.0%} of the labelled rows have one.{remedy}"

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_numeric_dtype
 
 from mlrepro import report, stats
 from mlrepro.datasets import Dataset
@@ -16,17 +15,14 @@ from mlrepro.experiments.checks import check_rule, check_scorers
 from mlrepro.experiments.comparison import Comparison
 from mlrepro.experiments.kept import Kept
 from mlrepro.experiments.methods import BASELINE
-from mlrepro.experiments.settings import parse_value
-from mlrepro.experiments.significance import ALPHA, Tested
+from mlrepro.experiments.significance import Tested
 from mlrepro.experiments.tables import RuleTables
 from mlrepro.experiments.terms import MEAN_OF_FOUR, Scorer
 from mlrepro.metrics import METRICS, ROW_METRICS, Counts, Metric, check_metric, score_counts
-from mlrepro.models.rules import RULES
 from mlrepro.report.latex import Block, escape, latex_table
 from mlrepro.report.ranking import Ranking
 from mlrepro.report.text import capitalised, with_spread
 from mlrepro.runner.jobs import KEY, Job, Split, Weights
-from mlrepro.runner.running import Run
 from mlrepro.text import listed, option
 
 if TYPE_CHECKING:
@@ -90,39 +86,6 @@ class Evaluation:
     comparison: Comparison | None = None
     reasons: dict[Job, dict[str, Weights]] = field(default_factory=dict)
 
-    @classmethod
-    def of(cls, run: Run, comparison: Comparison, notes: list[str]) -> Self:
-        inputs = comparison.inputs
-        terms = comparison.terms
-        methods = {name: named.method for name, named in comparison.methods.items()}
-        titles = {name: method.title for name, method in methods.items()}
-        if len(set(titles.values())) < len(titles):
-            titles = {name: name for name in titles}
-        rules = RULES if terms.learns_rules else [terms.rule_of_results]
-        by_rule = {}
-        for rule in rules:
-            results = {job: result.under_rule(rule) for job, result in run.results.items()}
-            by_rule[rule] = RuleTables.of(results, terms.scorers, inputs)
-        return cls(
-            by_rule=by_rule,
-            rule=comparison.rule or rules[0],
-            reported_rule=comparison.rule or rules[-1],
-            failures=tables.failures_table(run.failures),
-            splits=comparison.splits,
-            test_over_train=comparison.test_over_train,
-            titles=titles,
-            protocol=comparison.protocol,
-            notes=notes,
-            metric=comparison.metric or DEFAULT_METRIC,
-            scorers=list(terms.scorers),
-            latex_titles={name: method.latex for name, method in methods.items() if method.latex},
-            kept=Kept.of(run.results, inputs),
-            resumed=run.resumed,
-            data=next((given.as_read for given in inputs.values()), None),
-            comparison=comparison,
-            reasons={job: result.reasons for job, result in run.results.items() if result.reasons},
-        )
-
     @property
     def results(self) -> pd.DataFrame:
         return self.by_rule[self.rule].results
@@ -143,8 +106,8 @@ class Evaluation:
         if rule not in self.by_rule:
             check_rule(rule)
             raise ValueError(
-                f"This evaluation has only the rule {listed(map(repr, self.by_rule))}. `evaluate` "
-                f"learns every rule, unless it is given {option('rule', 'own')}."
+                f"This evaluation has only the rule {listed(map(repr, self.by_rule))}. The others "
+                f"are not learnt with {option('rule', 'own')}, in a study, or before version 0.4.0."
             )
         return replace(self, rule=rule, reported_rule=rule)
 
@@ -202,6 +165,11 @@ class Evaluation:
         cells = cells.drop(failed, errors="ignore")
         return cells.unstack().reindex(index=list(self.splits), columns=list(self.titles))
 
+    def signed_table(self, metric: str | None = None) -> pd.DataFrame:
+        """`table`, with the sign of a loss turned round, so that higher is better."""
+        table = self.table(metric)
+        return -table if self.about(metric).lower_is_better else table
+
     def summary(self) -> pd.DataFrame:
         """The main metrics as text: the mean over the splits ± the standard deviation.
 
@@ -234,7 +202,7 @@ class Evaluation:
             self._check_methods(methods)
             table = table[list(methods)]
         elif control != BASELINE:
-            table = _without_the_prior(table)
+            table = tables.without_the_prior(table)
         return Ranking.of(table, not self.about(metric).lower_is_better, control)
 
     def p_values(
@@ -260,7 +228,8 @@ class Evaluation:
             if its is None or stats.gap(score_counts(its)[metric], scores[job.method].iloc[0]):
                 return None
             counts[job.method] = its
-        return significance.over_rows(counts, first, others, metric)
+        groups = rescoring.groups_of_test_rows(self.kept, dataset, self.splits)
+        return significance.over_rows(counts, first, others, metric, groups)
 
     def wins(
         self, control: str, metric: str | None = None, *, methods: Sequence[str] | None = None
@@ -272,14 +241,14 @@ class Evaluation:
         metric = metric or self.metric
         rivals = [name for name in methods or self.titles if name != control]
         self._check_methods([control, *rivals])
-        means = self._higher_is_better(metric)
+        means = self.signed_table(metric)
         wins = pd.DataFrame(np.nan, index=means.index, columns=rivals)
         for dataset, row in means.dropna(subset=control).iterrows():
             others = row[rivals].dropna()
             tested = self.p_values(dataset, metric, control, others.index)
             if tested is not None:
                 lead = pd.Series(np.sign(stats.gap(row[control], others)), others.index)
-                wins.loc[dataset, others.index] = lead.where(tested.p_values < ALPHA, 0)
+                wins.loc[dataset, others.index] = lead.where(tested.p_values < stats.ALPHA, 0)
         return wins
 
     def differences(self, control: str, metric: str | None = None) -> pd.DataFrame:
@@ -288,7 +257,7 @@ class Evaluation:
         A positive difference favours `control`, for a loss too.
         """
         ranked = self.ranks(metric, control).scores.columns
-        scores = self._higher_is_better(metric)[ranked]
+        scores = self.signed_table(metric)[ranked]
         margin = stats.margin_for(metric or self.metric, self.table(metric)[ranked])
         return stats.differences(scores, control, margin).loc[control].rename_axis(None)
 
@@ -315,19 +284,7 @@ class Evaluation:
         self, parameter: str, metric: str | None = None, path: str | Path | None = None
     ) -> "Figure":
         """A score against a parameter, for the methods that `Method.varied` made, on each set."""
-        places = {}
-        for name in self.titles:
-            line, is_varied, value = name.rpartition(f", {parameter}=")
-            if is_varied:
-                places[name] = (parse_value(value), line)
-        if not places:
-            raise ValueError(f"No method here varies {parameter}; make some with Method.varied.")
-        columns = pd.MultiIndex.from_tuples(list(places.values()), names=[parameter, None])
-        means = self.table(metric)[list(places)].set_axis(columns, axis=1)
-        values = columns.unique(parameter)
-        if is_numeric_dtype(values):  # other values stay in the order given
-            values = values.sort_values()
-        lines = {dataset: row.unstack().loc[values] for dataset, row in means.iterrows()}
+        lines = tables.by_parameter(self.table(metric), parameter)
         return _saved(report.line_panels(lines, self.about(metric).title), path)
 
     def plot_scores(self, dataset: str | None = None) -> "Figure":
@@ -361,17 +318,12 @@ class Evaluation:
 
     def _block(self, metric: str, names: list[str], control: str | None) -> Block:
         mean = self.table(metric)[names]
-        ranked = list(_without_the_prior(mean).dropna(axis=1))
+        ranked = list(tables.without_the_prior(mean).dropna(axis=1))
         ranks = None
         if len(mean) > 1 and len(ranked) > 1:
             ranks = self.ranks(metric, methods=ranked).mean_ranks
         wins = self.wins(control, metric, methods=names) if control else None
         return Block(self.about(metric), mean, self.table(metric, "std")[names], ranks, wins)
-
-    def _higher_is_better(self, metric: str | None) -> pd.DataFrame:
-        """`table`, with the sign of a loss turned round."""
-        table = self.table(metric)
-        return -table if self.about(metric).lower_is_better else table
 
     def _metrics(self, given: str | Sequence[str] | None) -> Sequence[str]:
         if isinstance(given, str):
@@ -394,12 +346,6 @@ class Evaluation:
 
     def __repr__(self) -> str:
         return f"{self.protocol}\n{self.summary().to_string()}"
-
-
-def _without_the_prior(table: pd.DataFrame) -> pd.DataFrame:
-    """The other methods, unless fewer than two of them could be ranked."""
-    learners = table.drop(columns=BASELINE, errors="ignore")
-    return learners if learners.dropna(axis=1).shape[1] > 1 else table
 
 
 def _saved(figure: "Figure", path: str | Path | None) -> "Figure":

@@ -1,13 +1,16 @@
 """An evaluation as one page of HTML."""
 
+from dataclasses import replace
 from itertools import islice
 
 from mlrepro import report
 from mlrepro.datasets import describe
 from mlrepro.datasets.summary import what_was_read
 from mlrepro.experiments.inputs import Input
+from mlrepro.experiments.methods import BASELINE
 from mlrepro.experiments.outcome import HEADLINE, Evaluation
-from mlrepro.experiments.reports import RULES_IN_WORDS, answer
+from mlrepro.experiments.reports import RULES_IN_WORDS, answer, differs_from_the_own_rule
+from mlrepro.experiments.verdict import verdict_of
 from mlrepro.report.text import best_cells, capitalised, format_cell, with_spread
 
 #: The page has a line for at most so many of the commonest labels.
@@ -22,6 +25,7 @@ def render_report(found: Evaluation) -> str:
     results_rule = found.rule
     found = found.under(found.reported_rule)
     said = answer(found)
+    found = replace(found, titles=_best_first(found))
     metrics = {key: found.about(key) for key in [found.metric, *HEADLINE, *found.scorers]}
     cells = {}
     best = {}
@@ -29,14 +33,14 @@ def render_report(found: Evaluation) -> str:
         cells[key] = with_spread(found.table(key), found.table(key, "std"))
         best[key] = best_cells(found.table(key), not metric.lower_is_better)
     own_cells = None
-    if found.rule != "own" and "own" in found.by_rule:
+    if differs_from_the_own_rule(found):
         own = found.under("own")
         own_cells = with_spread(own.table(), own.table(statistic="std"))
     is_ranked = len(found.splits) > 1 and found.table().dropna(axis=1).shape[1] > 1
     return report.render(
         "report.html",
         found=found,
-        titles=_best_first(found, said.recommended),
+        titles=found.titles,
         answer=said,
         metrics=metrics,
         capitalised=capitalised,
@@ -53,19 +57,23 @@ def render_report(found: Evaluation) -> str:
     )
 
 
-def _best_first(found: Evaluation, recommended: str | None) -> dict[str, str]:
-    """The methods' titles. A phone shows the first alone."""
-    places = found.table().rank(axis=1, ascending=found.about().lower_is_better).mean()
-    by_place = places.sort_values(kind="stable").index
-    order = sorted(by_place, key=lambda name: name != recommended)
-    return {name: found.titles[name] for name in order}
+def _best_first(found: Evaluation) -> dict[str, str]:
+    """The titles in the one order of the page: by rank, then the unranked, and the prior last."""
+    verdict = verdict_of(found)
+    ranked = verdict.order if verdict else []
+    unranked = [name for name in found.titles if name not in ranked]
+    unranked.sort(key=lambda name: name == BASELINE)
+    return {name: found.titles[name] for name in [*ranked, *unranked]}
 
 
 def _section(found: Evaluation, given: Input) -> dict[str, object]:
     name = given.data.name
     labels = found.per_label[found.per_label["dataset"] == name]
+    place = {method: number for number, method in enumerate(found.titles)}
+    labels = labels.sort_values("method", key=lambda names: names.map(place), kind="stable")
     commonest_first = labels.sort_values("rows", ascending=False, kind="stable")
     by_label = commonest_first.groupby("label", sort=False)
+    reasons = {job.method: its for job, its in found.reasons.items() if job.dataset == name}
     return {
         "read": what_was_read(given.as_read),
         "statistics": describe(given.as_read),
@@ -73,5 +81,5 @@ def _section(found: Evaluation, given: Input) -> dict[str, object]:
         "method_plot": report.data_address(found.plot_scores(name)),
         "methods": labels["method"].unique(),
         "labels": list(islice(by_label, MOST_LABELS_SHOWN)),
-        "reasons": {job.method: its for job, its in found.reasons.items() if job.dataset == name},
+        "reasons": {method: reasons[method] for method in found.titles if method in reasons},
     }

@@ -4,7 +4,6 @@ import time
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from typing import Self
 from warnings import WarningMessage
 
@@ -22,18 +21,15 @@ from mlrepro.experiments.methods.method import seeded
 from mlrepro.experiments.methods.traits import Grid, Traits
 from mlrepro.experiments.recording import recorded_warnings
 from mlrepro.experiments.rows import Rows, rows_of
-from mlrepro.experiments.scoring import Prediction, aim_of_rules
+from mlrepro.experiments.scoring import Prediction
 from mlrepro.experiments.settings import Parameters
 from mlrepro.experiments.splits import tuning_split
 from mlrepro.experiments.terms import Terms
 from mlrepro.experiments.trials import Search, Trial, Unseen
 from mlrepro.experiments.tuning import best_setting
-from mlrepro.metrics import SET_METRICS
 from mlrepro.models import Scaler, Thresholded, answers
-from mlrepro.models.cfdl import nonzero_by_name
 from mlrepro.models.parts.sharing import sharing
-from mlrepro.models.rules import Rule, learn_rules, rules_for_each_metric
-from mlrepro.runner.jobs import Weights
+from mlrepro.models.rules import Rule
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,7 +65,7 @@ class Procedure:
     @classmethod
     def of(cls, method: Method, terms: Terms, data: Dataset, encodes: bool) -> Self:
         """Unless it `encodes`, the estimator gets the features as they are."""
-        parameters = aimed_at(method, terms)
+        parameters = lookup.aimed_at(method, terms)
         grid = {}
         if terms.search and method.grid:
             grid = {name: list(values) for name, values in method.grid.items()}
@@ -110,7 +106,10 @@ class Procedure:
     def fit(self, rows: Rows, seed: int) -> Fitted:
         """Tune if there is a grid, fit on all the rows, and learn any rules."""
         start = time.process_time()
-        chosen, in_tuning = self._tune(rows, seed) if self.tunes else ({}, None)
+        chosen: Parameters = {}
+        in_tuning = None
+        if self.tunes:
+            chosen, in_tuning = self._tune(rows, seed)
         tuned = time.process_time()
         with recorded_warnings() as caught:
             prepare, model, left_out = self._fit_once(rows, seeded(self.estimator, seed, **chosen))
@@ -118,13 +117,17 @@ class Procedure:
             rules = {}
             if self.terms.learns_rules and answers.gives_scores(model) and not self.guesses:
                 unseen = left_out or self._unseen(rows, chosen, seed, in_tuning)
-                rules = self._rules(unseen, answers.gives_margins(model))
+                if unseen:
+                    rules = unseen.best_rules(self.terms, answers.gives_margins(model))
+        rule_for_metric = {}
+        if in_tuning and self.terms.cuts_for_each_metric:
+            rule_for_metric = in_tuning.best_rule_for_each_metric()
         return Fitted(
             prepare=prepare,
             model=model,
             chosen=chosen,
             rules=rules,
-            rule_for_metric=self._rule_for_each_metric(in_tuning),
+            rule_for_metric=rule_for_metric,
             tuning_seconds=(tuned - start) + (time.process_time() - fit_end),
             warnings=caught,
         )
@@ -184,30 +187,6 @@ class Procedure:
             return None
         return trials.pooled(parts, frequencies)
 
-    def _rules(self, unseen: Unseen | None, on_margins: bool) -> dict[str, Rule]:
-        if unseen is None:
-            return {}
-        labels, scores, frequencies = unseen.predicted
-        if scores is None:
-            return {}
-        rules = learn_rules(
-            answers.rounded(scores),
-            unseen.Y,
-            frequencies,
-            own=labels,
-            aim=aim_of_rules(self.terms, scores),
-            on_margins=on_margins,
-        )
-        return {name: rule for name, rule in rules.items() if rule is not None}
-
-    def _rule_for_each_metric(self, unseen: Unseen | None) -> dict[str, Rule]:
-        if not self.terms.cuts_for_each_metric or unseen is None:
-            return {}
-        labels, scores, frequencies = unseen.predicted
-        if scores is None:
-            return {}
-        return rules_for_each_metric(answers.rounded(scores), unseen.Y, frequencies, own=labels)
-
     def _preparation(self) -> BaseEstimator:
         """New steps that turn raw input into what the estimator takes."""
         if isinstance(self.encoder, AsGiven):
@@ -223,40 +202,8 @@ class Procedure:
             return make_pipeline(*steps)
         return steps[0] if steps else FunctionTransformer()
 
-    def reasons(
-        self, fitted: Fitted, data: Dataset, train: np.ndarray, most: int | None = None
-    ) -> dict[str, Weights]:
-        """Each label's strongest "features" and "labels" that the rows `train` support.
 
-        It is empty for a method that cannot tell.
-        """
-        if self.traits.supported_weights is None:
-            return {}
-        rows = self.training_rows(data, train)
-        X = fitted.prepare.transform(rows.X)
-        Wx, Wy = self.traits.supported_weights(fitted.model, X, rows.Y, rows.groups)
-        features = encoding.encoded_names(fitted.prepare, data)
-        return {
-            "features": _strongest(nonzero_by_name(Wx, features, data.label_names), most),
-            "labels": _strongest(nonzero_by_name(Wy, data.label_names, data.label_names), most),
-        }
-
-
-def aimed_at(method: Method, terms: Terms) -> Parameters:
-    """The parameter by which a built-in method follows the one metric that the terms aim at."""
-    if not (method.traits.serves_a_metric and lookup.is_built_in(method.estimator)):
-        return {}
-    if terms.uses_published_parameters and "metric" in method.traits.published:
-        return {}
-    if len(terms.aim) == 1 and terms.aim[0] in SET_METRICS:
-        return {"metric": terms.aim[0]}
-    return {}
-
-
-def _strongest(weights: Weights, most: int | None) -> Weights:
-    return {label: dict(islice(its.items(), most)) for label, its in weights.items()}
-
-
+# Saved models name this function.
 def _dense_within_limit(X: Matrix) -> np.ndarray:
     if not isinstance(X, np.ndarray):
         limits.check_dense(X.shape[0], X.shape[1], "An estimator whose tags refuse sparse features")

@@ -8,7 +8,8 @@ import pandas as pd
 from mlrepro.experiments.methods import BASELINE
 from mlrepro.experiments.next_command import predict_command
 from mlrepro.experiments.outcome import Evaluation
-from mlrepro.experiments.verdict import Verdict, verdict_of
+from mlrepro.experiments.verdict import AgainstThePrior, Verdict, verdict_of
+from mlrepro.metrics import RANKING_METRICS
 from mlrepro.report.text import capitalised
 from mlrepro.text import counted, listed
 
@@ -49,7 +50,7 @@ def answer(found: Evaluation) -> Answer:
     verdict = verdict_of(found)
     if verdict is None:
         title = found.about().title
-        sentence = f"Fewer than two methods have a {title} on every set, so none leads."
+        sentence = f"No method leads, as fewer than two have a score in {title} on every set."
         return Answer(recommended=None, within_chance=None, sentences=[sentence], command="")
 
     best = verdict.recommended
@@ -60,54 +61,94 @@ def answer(found: Evaluation) -> Answer:
         sentences = _one_to_use(found, verdict, best)
         if found.comparison and found.comparison.inputs:
             command = predict_command(found.comparison, best, found.rule)
-    if found.rule != "own" and "own" in found.by_rule:
+    if differs_from_the_own_rule(found):
         sentences += _on_the_own_rule(found.under("own"), verdict)
     if verdict.ranking.left_out:
         left_out = _titles(found, verdict.ranking.left_out)
         sentences.append(f"Left out, as a score is missing: {left_out}.")
-    return Answer(
-        recommended=best, within_chance=verdict.close, sentences=sentences, command=command
-    )
+    close = verdict.rivals.close if verdict.rivals else None
+    return Answer(recommended=best, within_chance=close, sentences=sentences, command=command)
+
+
+def differs_from_the_own_rule(found: Evaluation) -> bool:
+    """Whether the main metric has other values to show, under each method's own rule."""
+    return found.rule != "own" and "own" in found.by_rule and found.metric not in RANKING_METRICS
 
 
 def _none_to_use(found: Evaluation, verdict: Verdict) -> list[str]:
     first = verdict.order[0]
-    sentences = [
-        f"No method is shown to beat {THE_PRIOR}, so we recommend none.",
-        f"The best is {found.titles[first]}, with {_score(found, verdict, first)}.",
-    ]
-    if verdict.test_of_prior:
-        sentences.append(f"That was judged at 5%, by {verdict.test_of_prior}.")
-    sentences.append(
-        "The features may say little about the labels, or the rows be too few to tell."
-    )
-    return sentences
+    the_best = f"The best is {found.titles[first]}, with {_score(found, verdict, first)}."
+    in_places = []
+    for name, against in verdict.against_prior.items():
+        if against.sets:
+            in_places.append(
+                f"{found.titles[name]} beats it on {listed(against.sets)}, but more often scores "
+                "below it than above."
+            )
+    if in_places:
+        opening = f"No method is shown to beat {THE_PRIOR}, across the sets, so we recommend none."
+        return [opening, *in_places, the_best]
+
+    sentences = [f"No method is shown to beat {THE_PRIOR}, so we recommend none."]
+    if verdict.against_prior:
+        against = verdict.against_prior[first]
+        sentences.append(f"That was judged at 5%, by {against.test}.")
+        if against.metric != found.metric:
+            sentences.append(
+                f"One split cannot test {found.about().title}, so the test was in "
+                f"{found.about(against.metric).title}."
+            )
+    doubt = "The features may say little about the labels, or the rows may be too few to tell."
+    return [*sentences, the_best, doubt]
 
 
 def _one_to_use(found: Evaluation, verdict: Verdict, best: str) -> list[str]:
-    sentences = [f"Use {found.titles[best]}.", f"It has {_score(found, verdict, best)}."]
+    sentences = [
+        f"Use {found.titles[best]}.",
+        f"It has {_score(found, verdict, best)}.",
+        _on_the_prior(found, verdict.against_prior.get(best)),
+    ]
     ahead = verdict.order[: verdict.order.index(best)]
     if ahead:
-        sentences.append(f"Ahead of it, but not shown to beat the prior: {_titles(found, ahead)}.")
-    if verdict.beats_prior_on is not None:
-        sets = verdict.beats_prior_on[best]
-        where = "" if len(sets) == len(found.splits) else f" on {listed(sets)}, if not elsewhere,"
         sentences.append(
-            f"It beats {THE_PRIOR},{where} by more than chance explains "
-            f"({verdict.test_of_prior}, at 5%)."
+            f"Ahead of it, but not as surely better than the prior: {_titles(found, ahead)}."
         )
-    if verdict.close is None:
-        sentences.append(f"One split cannot tell which gaps in {found.about().title} are chance.")
-    elif verdict.close:
-        sentences.append(
-            f"{_titles(found, verdict.close)} may be as good, as chance could explain the gap "
-            f"({verdict.test}, at 5%)."
-        )
-    elif len(verdict.order) > 1 + len(verdict.below_prior):
-        sentences.append(f"Its lead over the others is beyond chance too ({verdict.test}, at 5%).")
+    sentences += _on_the_rivals(found, verdict, best)
     if verdict.below_prior:
-        sentences.append(f"Below the prior: {_titles(found, verdict.below_prior)}.")
+        where = " more often than above it" if len(found.splits) > 1 else ""
+        sentences.append(f"Below the prior{where}: {_titles(found, verdict.below_prior)}.")
     return sentences
+
+
+def _on_the_prior(found: Evaluation, against: AgainstThePrior | None) -> str:
+    if against is None:
+        return "Whether it beats guessing could not be tested here."
+    opening = "It"
+    if against.metric != found.metric:
+        opening = f"In {found.about(against.metric).title}, it"
+    sentence = f"{opening} beats {THE_PRIOR}, by more than chance explains ({against.test}, at 5%)."
+    if len(against.sets) < len(found.splits):
+        sentence += f" That is shown only on {listed(against.sets)}."
+    return sentence
+
+
+def _on_the_rivals(found: Evaluation, verdict: Verdict, best: str) -> list[str]:
+    if verdict.rivals is None:
+        return [f"One split cannot tell whether its lead in {found.about().title} is chance."]
+    close, test = verdict.rivals
+    behind = verdict.order[verdict.order.index(best) + 1 :]
+    beaten = [name for name in behind if name not in verdict.below_prior]
+    if close:
+        return [
+            f"{_titles(found, close)} may be as good, as chance could explain the gap "
+            f"({test}, at 5%)."
+        ]
+    if not beaten:
+        return []
+    where = ""
+    if len(found.splits) > 1 and verdict.ranking.has_too_few_sets:
+        where = " on at least one set"
+    return [f"Its lead over {_titles(found, beaten)} is beyond chance{where} ({test}, at 5%)."]
 
 
 def _score(found: Evaluation, verdict: Verdict, method: str) -> str:
@@ -118,7 +159,7 @@ def _score(found: Evaluation, verdict: Verdict, method: str) -> str:
         rank = verdict.ranking.mean_ranks[method]
         among = len(verdict.ranking.mean_ranks)
         sets = counted(len(table), "data set")
-        return f"a mean rank of {rank:.2f} among {among} in {title}, over {sets}"
+        return f"a mean rank of {rank:.2f} among {among} methods in {title}, over {sets}"
     scores = table.iloc[0].dropna()
     against = f", against the prior's {scores[BASELINE]:z.3f}" if BASELINE in scores else ""
     return f"{scores[method]:z.3f} in {title}{against}"
@@ -130,19 +171,18 @@ def _on_the_own_rule(own: Evaluation, verdict: Verdict) -> list[str]:
     if other is None:
         return []
     differences = []
-    if other.order[0] != verdict.order[0]:
-        differences.append(f"{own.titles[other.order[0]]} comes first")
-    if other.recommended is None and verdict.recommended:
-        differences.append("no method is shown to beat the prior")
-    if other.recommended and verdict.recommended is None:
-        differences.append(f"{own.titles[other.recommended]} beats the prior")
+    if other.recommended != verdict.recommended:
+        if other.recommended is None:
+            differences.append("no method would be recommended")
+        else:
+            differences.append(f"{own.titles[other.recommended]} would be recommended")
     fallen = [name for name in other.below_prior if name not in verdict.below_prior]
     if fallen:
         verb = "falls" if len(fallen) == 1 else "fall"
         differences.append(f"{_titles(own, fallen)} {verb} below the prior")
     if not differences:
         return ["The methods' own rules give the same answer."]
-    return [f"The methods' own rules disagree: under them, {'; '.join(differences)}."]
+    return [f"The methods' own rules disagree: under them, {', and '.join(differences)}."]
 
 
 def _titles(found: Evaluation, names: Iterable[str]) -> str:
@@ -152,7 +192,7 @@ def _titles(found: Evaluation, names: Iterable[str]) -> str:
 def beside_the_own_rule(found: Evaluation) -> pd.DataFrame:
     """`found.summary()`, with a last column for its main metric under each method's own rule."""
     summary = found.summary()
-    if found.rule == "own" or "own" not in found.by_rule:
+    if not differs_from_the_own_rule(found):
         return summary
     heading = capitalised(found.about().title)
     return summary.assign(**{f"{heading}, own rule": found.under("own").summary()[heading]})

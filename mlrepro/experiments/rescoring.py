@@ -18,9 +18,9 @@ def _kept_of(kept: Kept, job: Job, rule: str) -> tuple[np.ndarray, np.ndarray | 
     arrays = kept.arrays.get(job, {})
     if "own" not in arrays:
         raise ValueError(
-            f"The predictions of {job.method} on {job.dataset} were not kept. They are not for a "
-            "study's stored rows, in a folder from before version 0.4.0, or past "
-            f"{MOST_KEPT_CELLS:,} test cells in all; then evaluate fewer sets or methods at a time."
+            f"The predictions of {job.method} on {job.dataset} were not kept. A study's stored "
+            "rows have none, and neither has a folder from before version 0.4.0. Nor are they kept "
+            f"past {MOST_KEPT_CELLS:,} test cells in all; then evaluate fewer sets or methods."
         )
     return arrays.get(rule, arrays["own"]).astype(np.int64), arrays.get("scores")
 
@@ -72,3 +72,14 @@ def counts_for(
         return None
     _, test = splits[job.dataset][job.split]
     return count(kept.truth[job.dataset].Y[test], np.tile(guess, (len(test), 1)))
+
+
+def groups_of_test_rows(
+    kept: Kept, dataset: str, splits: Mapping[str, list[Split]]
+) -> np.ndarray | None:
+    """Which test rows of a set's first split are related, if that is known."""
+    truth = kept.truth.get(dataset)
+    if truth is None or truth.groups is None:
+        return None
+    _, test = splits[dataset][0]
+    return truth.groups[test]

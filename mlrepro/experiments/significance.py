@@ -10,7 +10,6 @@ from mlrepro.metrics import Counts
 from mlrepro.runner.jobs import Split
 from mlrepro.stats import corrected_t_test, holm, swap_test
 
-ALPHA = 0.05
 #: Test rows for each training row, in a hold-out of a fifth.
 USUAL_TEST_OVER_TRAIN = 0.25
 
@@ -47,10 +46,14 @@ def over_splits(
 
 
 def over_rows(
-    counts: Mapping[str, Counts], first: str, others: Sequence[str], metric: str
+    counts: Mapping[str, Counts],
+    first: str,
+    others: Sequence[str],
+    metric: str,
+    groups: np.ndarray | None,
 ) -> Tested:
     """From each method's counts on the test rows of a single split."""
-    p_values = [swap_test(counts[first], counts[method], metric) for method in others]
+    p_values = [swap_test(counts[first], counts[method], metric, groups) for method in others]
     return _tested(p_values, "a permutation test of the test rows")
 
 

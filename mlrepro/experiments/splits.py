@@ -158,6 +158,16 @@ class NamedSplitter:
         return words.format(count=self.count, share=self.test_share, seed=self.seed)
 
 
+@dataclass(frozen=True, eq=False)
+class MadeSplits:
+    """The `Splitter` of splits that were made beforehand."""
+
+    splits: list[Split]
+
+    def __call__(self, data: Dataset) -> list[Split]:
+        return self.splits
+
+
 class OwnSplitter:
     """The `Splitter` of a scikit-learn splitter, or of a list of (training rows, test rows)."""
 

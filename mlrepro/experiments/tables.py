@@ -5,8 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from mlrepro.experiments.inputs import Input
+from mlrepro.experiments.methods import BASELINE
+from mlrepro.experiments.settings import parse_value
 from mlrepro.metrics import METRICS, Counts, Metric
 from mlrepro.runner.failures import Failure
 from mlrepro.runner.jobs import KEY, Job, Result, as_table
@@ -90,3 +93,26 @@ def per_label_table(counts: Mapping[Job, Counts], inputs: Mapping[str, Input]) -
     if not tables:
         return pd.DataFrame(columns=PER_LABEL)
     return pd.concat(tables, ignore_index=True)
+
+
+def by_parameter(table: pd.DataFrame, parameter: str) -> dict[str, pd.DataFrame]:
+    """For each set, the parameter's values by the methods that `Method.varied` varied it in."""
+    places = {}
+    for name in table:
+        method, is_varied, value = name.rpartition(f", {parameter}=")
+        if is_varied:
+            places[name] = (parse_value(value), method)
+    if not places:
+        raise ValueError(f"No method here varies {parameter}; make some with Method.varied.")
+    columns = pd.MultiIndex.from_tuples(list(places.values()), names=[parameter, None])
+    means = table[list(places)].set_axis(columns, axis=1)
+    values = columns.unique(parameter)
+    if is_numeric_dtype(values):  # other values stay in the order given
+        values = values.sort_values()
+    return {dataset: row.unstack().loc[values] for dataset, row in means.iterrows()}
+
+
+def without_the_prior(table: pd.DataFrame) -> pd.DataFrame:
+    """The other methods' columns, unless fewer than two of them could be ranked."""
+    learners = table.drop(columns=BASELINE, errors="ignore")
+    return learners if learners.dropna(axis=1).shape[1] > 1 else table

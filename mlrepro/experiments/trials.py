@@ -8,12 +8,13 @@ from sklearn.base import BaseEstimator
 
 from mlrepro.copies import folds_of
 from mlrepro.experiments.rows import Rows
-from mlrepro.experiments.scoring import Prediction, merit_of
+from mlrepro.experiments.scoring import Prediction, aim_of_rules, merit_of
 from mlrepro.experiments.settings import Parameters
 from mlrepro.experiments.splits import tuning_split
 from mlrepro.experiments.terms import Terms
 from mlrepro.metrics import SET_METRICS
 from mlrepro.models import answers
+from mlrepro.models.rules import Rule, learn_rules, rules_for_each_metric
 from mlrepro.runner.jobs import Split
 
 #: A quarter of fewer rows is too little to learn a rule from, so every quarter takes its turn.
@@ -26,6 +27,28 @@ class Unseen(NamedTuple):
 
     Y: np.ndarray
     predicted: Prediction
+
+    def best_rules(self, terms: Terms, on_margins: bool) -> dict[str, Rule]:
+        """By name, each of `RULES` that does better on these rows than the model's own."""
+        labels, scores, frequencies = self.predicted
+        if scores is None:
+            return {}
+        rules = learn_rules(
+            answers.rounded(scores),
+            self.Y,
+            frequencies,
+            own=labels,
+            aim=aim_of_rules(terms, scores),
+            on_margins=on_margins,
+        )
+        return {name: rule for name, rule in rules.items() if rule is not None}
+
+    def best_rule_for_each_metric(self) -> dict[str, Rule]:
+        """The same for each metric of label sets by itself."""
+        labels, scores, frequencies = self.predicted
+        if scores is None:
+            return {}
+        return rules_for_each_metric(answers.rounded(scores), self.Y, frequencies, own=labels)
 
 
 class Trial:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,28 @@ import pandas as pd
 from mlrepro import stats
 from mlrepro.experiments.methods import BASELINE
 from mlrepro.experiments.outcome import Evaluation
-from mlrepro.experiments.significance import ALPHA
 from mlrepro.report.ranking import Ranking
+
+#: Where one split cannot test the metric that was chosen, it tests the prior in this one.
+STAND_IN = "micro_f1"
+
+
+class AgainstThePrior(NamedTuple):
+    """Where a method is shown to beat the prior, by which test, and in which metric.
+
+    A test over the sets speaks for all of them together.
+    """
+
+    sets: list[str]
+    test: str
+    metric: str
+
+
+class Rivals(NamedTuple):
+    """The methods that a test cannot tell from the recommended one, and that test."""
+
+    close: list[str]
+    test: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,112 +43,137 @@ class Verdict:
     ranking : Ranking
     order : list of str
         The methods, best first.
-    beats_prior_on : dict
-        For each method, the sets on which it is shown to beat the prior: all of them, if the test
-        was over the sets. It is None if there is no prior, or no test applies.
+    against_prior : dict
+        For each method. It is empty if there is no prior, or no test applies.
     below_prior : list of str
-        The methods that score below the prior on most sets.
+        The methods that score below the prior on more sets than above it.
     recommended : str, optional
-        The best method that is shown to beat the prior or, with no test, that scores above it.
-    close : list of str, optional
-        The methods that no test tells from the recommended one, and that are not below the prior.
-        It is None if no test applies.
-    test, test_of_prior : str
-        The tests behind `close` and behind `beats_prior_on`.
+        The best method that is not below the prior and, if a test applies, is shown to beat it.
+    rivals : Rivals, optional
+        Among the methods behind it that are not below the prior. It is None if no test applies.
     """
 
     ranking: Ranking
     order: list[str]
-    beats_prior_on: dict[str, list[str]] | None
+    against_prior: dict[str, AgainstThePrior]
     below_prior: list[str]
     recommended: str | None
-    close: list[str] | None
-    test: str
-    test_of_prior: str
+    rivals: Rivals | None
 
 
 def verdict_of(found: Evaluation) -> Verdict | None:
     """None if fewer than two methods, the prior among them, have a score on every set."""
-    scores = found.table().dropna(axis=1)
+    scores = found.signed_table().dropna(axis=1)
     if scores.shape[1] < 2:
         return None
-    if found.about().lower_is_better:
-        scores = -scores
     ranking = found.ranks()
     order = [name for name in ranking.mean_ranks.index if name != BASELINE]
 
-    beats_on, test_of_prior = _against_the_prior(found, scores, order)
+    against_prior = {}
     below = []
     candidates = order
     if BASELINE in scores:
+        against_prior = _against_the_prior(found, order)
         side = {name: np.sign(stats.gap(scores[name], scores[BASELINE])).sum() for name in order}
         below = [name for name in order if side[name] < 0]
-        if beats_on is None:
-            candidates = [name for name in order if side[name] > 0]
+        if against_prior:
+            candidates = [name for name in order if against_prior[name].sets and side[name] >= 0]
         else:
-            candidates = [name for name in order if beats_on[name] and name not in below]
+            candidates = [name for name in order if side[name] > 0]
 
-    recommended = candidates[0] if candidates else None
-    close = None
-    test = ""
-    if recommended:
-        close, test = _close_to(recommended, found, ranking, order)
+    recommended = None
+    rivals = None
+    if candidates:
+        recommended = candidates[0]
+        behind = order[order.index(recommended) + 1 :]
+        rivals = _rivals_of(recommended, behind, found, ranking)
+    if rivals:
+        rivals = rivals._replace(close=[name for name in rivals.close if name not in below])
     return Verdict(
         ranking=ranking,
         order=order,
-        beats_prior_on=beats_on,
+        against_prior=against_prior,
         below_prior=below,
         recommended=recommended,
-        close=None if close is None else [name for name in close if name not in below],
-        test=test,
-        test_of_prior=test_of_prior,
+        rivals=rivals,
     )
 
 
-def _against_the_prior(
-    found: Evaluation, scores: pd.DataFrame, methods: Sequence[str]
-) -> tuple[dict[str, list[str]] | None, str]:
-    """The prior is tested against all the methods at once, as the best of many is often lucky."""
-    if BASELINE not in scores:
-        return None, ""
-    n_sets = len(scores)
-    smallest_p = len(methods) * 2.0 ** (1 - n_sets)  # a win on every set, after Holm
-    if smallest_p < ALPHA:
-        pairs = stats.wilcoxon_holm(scores, BASELINE).set_index("second")
-        beats = (pairs["p_holm"] < ALPHA) & (pairs["direction"] < 0)
-        sets = {name: list(scores.index) if beats[name] else [] for name in methods}
-        return sets, "Wilcoxon's test over the sets"
+def _against_the_prior(found: Evaluation, methods: Sequence[str]) -> dict[str, AgainstThePrior]:
+    """The prior is tested against all the methods at once, as the best of many is often lucky.
 
-    sets = {name: [] for name in methods}
-    test = ""
+    Only a lead is of interest, so the tests are one-sided. On many sets there are two, with half
+    of the level each: small leads add up over the sets, and a large one shows on a single set.
+    """
+    sets = list(found.splits)
+    smallest_p = len(methods) * 2.0 ** (1 - len(sets))  # a win on every set, after Holm
+    if smallest_p >= stats.ALPHA:
+        return _set_by_set(found, methods, stats.ALPHA)
+
+    against = _set_by_set(found, methods, stats.ALPHA / 2)
+    scores = found.signed_table()[[BASELINE, *methods]]
+    for pair in stats.wilcoxon_holm(scores, BASELINE).itertuples():
+        over_sets = AgainstThePrior([], "Wilcoxon's test over the sets", found.metric)
+        if pair.p_holm < stats.ALPHA and pair.direction < 0:  # one side of a two-sided test
+            against[pair.second] = over_sets._replace(sets=sets)
+        else:
+            against.setdefault(pair.second, over_sets)
+    return against
+
+
+def _set_by_set(
+    found: Evaluation, methods: Sequence[str], level: float
+) -> dict[str, AgainstThePrior]:
+    """Each set is one more chance to be lucky, so the sets share the `level`."""
+    for metric in dict.fromkeys([found.metric, STAND_IN]):
+        tests = {name: found.p_values(name, metric, BASELINE, methods) for name in found.splits}
+        tested = {name: test for name, test in tests.items() if test is not None}
+        if tested:
+            break
+    else:
+        return {}
+
+    is_ahead = _is_ahead(found, metric) & _is_ahead(found, found.metric)
+    beaten_on: dict[str, list[str]] = {method: [] for method in methods}
+    for dataset, test in tested.items():
+        one_sided = np.where(is_ahead.loc[dataset, methods], test.unadjusted / 2, 1)
+        for method, p_value in zip(methods, stats.holm(one_sided), strict=True):
+            if p_value < level / len(found.splits):
+                beaten_on[method].append(dataset)
+    name_of_test = next(iter(tested.values())).test
+    return {
+        method: AgainstThePrior(sets, name_of_test, metric) for method, sets in beaten_on.items()
+    }
+
+
+def _is_ahead(found: Evaluation, metric: str) -> pd.DataFrame:
+    """Sets by methods: where each scores better than the prior."""
+    scores = found.signed_table(metric)
+    return scores.gt(scores[BASELINE], axis=0)
+
+
+def _rivals_of(
+    best: str, behind: Sequence[str], found: Evaluation, ranking: Ranking
+) -> Rivals | None:
+    """The methods that `best` is not shown to beat: in ranks or, on few sets, set by set."""
+    if not behind:
+        return Rivals(close=[], test="")
+    if not ranking.has_too_few_sets:
+        p_values = ranking.nemenyi.loc[best]
+        close = [name for name in behind if p_values[name] >= stats.ALPHA]
+        return Rivals(close, f"{ranking.test_of_pairs} over the sets")
+
+    scores = found.signed_table()
+    net_wins = np.zeros(len(behind))
+    name_of_test = ""
     for dataset, row in scores.iterrows():
-        tested = found.p_values(dataset, found.metric, BASELINE, methods)
+        tested = found.p_values(dataset, found.metric, best, behind)
         if tested is None:
             continue
-        test = tested.test
-        # Only a lead is of interest, so the test is one-sided.
-        p_values = np.where(row[methods] > row[BASELINE], tested.unadjusted / 2, 1)
-        for name, p_value in zip(methods, stats.holm(p_values), strict=True):
-            if p_value * n_sets < ALPHA:  # each set is one more chance to be lucky
-                sets[name].append(dataset)
-    return (sets if test else None), test
-
-
-def _close_to(
-    best: str, found: Evaluation, ranking: Ranking, methods: Sequence[str]
-) -> tuple[list[str] | None, str]:
-    """The methods that `best` is not shown to beat: in ranks or, on few sets, on any of them."""
-    others = [name for name in methods if name != best]
-    if not others:
-        return [], ""
-    if not ranking.has_too_few_sets:
-        is_ahead = ranking.mean_ranks[best] < ranking.mean_ranks
-        is_beaten = is_ahead & (ranking.nemenyi.loc[best] < ALPHA)
-        return [name for name in others if not is_beaten[name]], "Nemenyi's test over the sets"
-
-    wins = found.wins(best, methods=others).dropna()
-    if wins.empty:
-        return None, ""
-    tested = found.p_values(wins.index[0], found.metric, best, others)
-    close = [name for name in others if wins[name].sum() <= 0]
-    return close, tested.test if tested else ""
+        name_of_test = tested.test
+        is_beyond_chance = tested.p_values < stats.ALPHA / len(scores)
+        net_wins += is_beyond_chance * np.sign(stats.gap(row[best], row[behind]))
+    if not name_of_test:
+        return None
+    close = [name for name, wins in zip(behind, net_wins, strict=True) if wins <= 0]
+    return Rivals(close, name_of_test)

@@ -19,22 +19,21 @@ _NAME_GAP = 0.8
 _OVERHANG = 0.04  # so that a bar between tied methods can be seen
 
 
-def draw_critical_difference(
-    ax: Axes, scores: pd.DataFrame, higher_is_better: bool = True, control: str | None = None
-) -> None:
+def _draw_ranking(ax: Axes, ranking: Ranking, around_control: bool) -> None:
     """Mean ranks on a line, best first. A bar joins methods that Nemenyi cannot tell apart.
 
-    With a `control`, one bar spans the ranks that Bonferroni–Dunn cannot tell from its own.
+    `around_control`, one bar spans the ranks that Bonferroni–Dunn cannot tell from the control's.
     """
-    n_sets, n_methods = scores.shape
-    ranks = stats.mean_ranks(scores, higher_is_better)
+    ranks = ranking.mean_ranks
+    n_methods = len(ranks)
+    control = ranking.control if around_control else None
     if control:
-        difference = stats.difference_from_control(n_methods, n_sets)
+        difference = ranking.difference_from_control
         best = max(ranks[control] - difference, 1)
         worst = min(ranks[control] + difference, n_methods)
         bars = [(best, worst)]
     else:
-        difference = stats.critical_difference(n_methods, n_sets)
+        difference = ranking.critical_difference
         groups = stats.indistinct_groups(ranks, difference)
         bars = [(ranks[group[0]], ranks[group[-1]]) for group in groups]
 
@@ -99,8 +98,7 @@ def ranking_figure(rankings: Mapping[str, Ranking], around_control: bool = False
     for ax in axes:
         ax.axis("off")
     for ax, (title, ranking) in zip(axes, rankings.items(), strict=False):
-        control = ranking.control if around_control else None
-        draw_critical_difference(ax, ranking.scores, ranking.higher_is_better, control)
+        _draw_ranking(ax, ranking, around_control)
         if ranking.left_out:
             title = f"{title}\n(left out: {listed(map(shortened, ranking.left_out))})"
         ax.set_title(title)

@@ -70,9 +70,24 @@ class Ranking:
 
     @property
     def critical_difference(self) -> float:
-        """The least gap between two mean ranks that Nemenyi's test accepts, at 5%."""
+        """The least gap between two mean ranks that `test_of_pairs` accepts, at 5%."""
         n_sets, n_methods = self.scores.shape
+        if n_methods == 2:
+            return stats.difference_by_signs(n_sets)
         return stats.critical_difference(n_methods, n_sets)
+
+    @property
+    def difference_from_control(self) -> float:
+        """The least gap from the control's mean rank that Bonferroni–Dunn accepts, at 5%."""
+        n_sets, n_methods = self.scores.shape
+        if n_methods == 2:
+            return self.critical_difference
+        return stats.difference_from_control(n_methods, n_sets)
+
+    @property
+    def test_of_pairs(self) -> str:
+        """Nemenyi's test; or for two methods the sign test, of which that is too bold a guess."""
+        return "the sign test" if self.scores.shape[1] == 2 else "Nemenyi's test"
 
     @property
     def bonferroni_dunn(self) -> pd.Series:
@@ -114,7 +129,7 @@ class Ranking:
         sentences = [
             f"Friedman's test of {n_methods} methods on {n_sets} data sets gives Iman and "
             f"Davenport's F = {statistic:z.2f}, and {p_name} = {p_value:.2g}.",
-            f"By Nemenyi's test at 5%, two mean ranks differ if they are "
+            f"By {self.test_of_pairs} at 5%, two mean ranks differ if they are "
             f"{self.critical_difference:.2f} apart.",
         ]
         if self.has_too_few_sets:

@@ -5,6 +5,7 @@ scores tie if rounding can explain their `gap`.
 """
 
 from mlrepro.stats.by_pair import (
+    ALPHA,
     FEWEST_SETS_FOR_A_VERDICT,
     differences,
     holm,
@@ -16,6 +17,7 @@ from mlrepro.stats.by_rank import (
     Friedman,
     bonferroni_dunn,
     critical_difference,
+    difference_by_signs,
     difference_from_control,
     friedman,
     iman_davenport,
@@ -28,12 +30,14 @@ from mlrepro.stats.on_one_set import corrected_t_test, swap_test
 from mlrepro.stats.ties import gap
 
 __all__ = [
+    "ALPHA",
     "ENOUGH_FOR_F",
     "FEWEST_SETS_FOR_A_VERDICT",
     "Friedman",
     "bonferroni_dunn",
     "corrected_t_test",
     "critical_difference",
+    "difference_by_signs",
     "difference_from_control",
     "differences",
     "friedman",

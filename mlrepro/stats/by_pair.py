@@ -12,6 +12,7 @@ from mlrepro.metrics import METRICS
 from mlrepro.stats.tables import check_control, complete
 from mlrepro.stats.ties import gap, tied_ranks
 
+#: The level of every test.
 ALPHA = 0.05
 #: On fewer sets, Wilcoxon's test cannot reach 5%, and no pair gets a verdict.
 FEWEST_SETS_FOR_A_VERDICT = 6

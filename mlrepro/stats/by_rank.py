@@ -101,6 +101,17 @@ def difference_from_control(n_methods: int, n_datasets: int) -> float:
     return float(quantile * np.sqrt(2) * _rank_unit(n_methods, n_datasets))
 
 
+def difference_by_signs(n_datasets: int) -> float:
+    """The least significant gap between the mean ranks of just two methods, at 5%.
+
+    That gap only counts wins, so the sign test judges it exactly. It moves in steps, and this is
+    half a step short of the first that is significant.
+    """
+    fewest_wins = stats.binom.isf(0.025, n_datasets, 0.5) + 1
+    losses = n_datasets - fewest_wins
+    return float((fewest_wins - losses - 0.5) / n_datasets)
+
+
 def nemenyi(scores: pd.DataFrame) -> pd.DataFrame:
     """Nemenyi's p-value for each pair of methods."""
     n, k = scores.shape

@@ -1,5 +1,8 @@
 """What an evaluation concludes is right, and is said in plain words."""
 
+import pickle
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -87,7 +90,8 @@ def test_a_method_below_the_prior_is_never_within_chance(n_sets):
     methods = {"good": Cut(), "erratic": Erratic(), "contrary": Contrary()}
     said = answer(evaluate(sets, methods=methods, splits=3, verbose=False))
     assert (said.recommended, said.within_chance) == ("good", [])
-    assert "Below the prior: erratic and contrary." in said.sentences
+    (below,) = [sentence for sentence in said.sentences if sentence.startswith("Below the prior")]
+    assert below.endswith(": erratic and contrary.")
 
 
 def test_the_answer_is_on_equal_terms_and_says_when_the_own_rules_disagree():
@@ -125,3 +129,61 @@ def test_wins_do_not_depend_on_whether_the_data_was_loaded(study, dataset, tmp_p
     assert bare.wins("cfdl").notna().all(axis=None)
     for other in (loaded, load_evaluation(tmp_path)):
         pd.testing.assert_frame_equal(bare.wins("cfdl"), other.wins("cfdl"))
+
+
+ONE_SPLIT = {"protocol": "holdout", "splits": 1, "verbose": False}
+
+
+@pytest.mark.parametrize("metric", ["macro_f1", "average_precision", "mine"])
+def test_where_one_split_cannot_test_the_metric_noise_is_still_seldom_recommended(metric):
+    scorers = {"mine": lambda Y, P, S: (Y == P).mean()}
+    methods = {"ridge": "ridge", "cut": Cut(-1.5)}
+    options = {"methods": methods, "metric": metric, "scorers": scorers, **ONE_SPLIT}
+    answers = [answer(evaluate(noise(seed, 100), **options)) for seed in range(12)]
+    assert sum(said.recommended is not None for said in answers) <= 1
+    said = answer(evaluate(made_up(rows=400), **options))
+    assert said.recommended == "ridge"
+    assert "In micro F1, it beats the prior" in " ".join(said.sentences)
+
+
+@pytest.mark.parametrize("n_noisy", [1, 2])
+def test_a_set_with_nothing_to_learn_does_not_hide_a_lead_on_the_others(n_noisy):
+    sets = [made_up(str(seed), seed, 200) for seed in range(7 - n_noisy)]
+    sets += [noise(seed, name=f"noise {seed}") for seed in range(n_noisy)]
+    said = answer(evaluate(sets, methods={"a": Cut(), "b": Cut(0.1)}, verbose=False))
+    assert said.recommended
+    assert "shown only on 0, 1" in " ".join(said.sentences)
+
+
+def test_a_lead_on_one_set_is_told_although_it_earns_no_recommendation():
+    sets = [made_up("good", rows=300), noise(1, name="a"), noise(2, name="b")]
+    said = answer(evaluate(sets, methods=Cut(), verbose=False))
+    assert said.recommended is None
+    assert said.sentences[1].startswith("Cut beats it on good, but")
+
+
+def test_on_one_split_related_rows_are_one_piece_of_evidence(tmp_path):
+    few = made_up(rows=20)
+    groups = np.repeat(np.arange(20), 30)
+    jitter = np.random.default_rng(0).normal(size=(600, 4)) / 10
+    data = Dataset.from_arrays(few.X[groups] + jitter, few.Y[groups])
+    found = evaluate(data, methods=Cut(), groups=groups, out=tmp_path, **ONE_SPLIT)
+    for evaluation in (found, load_evaluation(tmp_path)):
+        tested = evaluation.p_values(data.name, "micro_f1", "Cut", ["prior"])
+        assert tested.p_values[0] >= 2 / 2**4  # four groups are tested
+
+
+@pytest.mark.parametrize("options", [{}, {"tune": "sweep", "protocol": "holdout", "splits": 2}])
+def test_an_evaluation_can_be_pickled(options):
+    found = evaluate(made_up(), methods=["ridge", Cut()], verbose=False, **options)
+    copy = pickle.loads(pickle.dumps(found))
+    assert answer(copy) == answer(found)
+    pd.testing.assert_frame_equal(copy.predictions("ridge"), found.predictions("ridge"))
+
+
+def test_every_table_of_the_report_has_the_methods_in_one_order(tmp_path):
+    methods = {"POOR": Cut(1.5), "BEST": Cut(), "FAIR": Cut(0.7)}
+    evaluate(made_up(rows=300), methods=methods, out=tmp_path, verbose=False)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    named = re.findall(">(POOR|BEST|FAIR)", page[page.index("<table") :])
+    assert named == ["BEST", "FAIR", "POOR"] * 4

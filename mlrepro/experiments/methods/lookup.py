@@ -5,6 +5,10 @@ from inspect import signature
 from sklearn.base import BaseEstimator, clone
 
 from mlrepro.experiments.methods import METHODS, Method
+from mlrepro.experiments.settings import Parameters
+from mlrepro.experiments.terms import Terms
+from mlrepro.metrics import SET_METRICS
+from mlrepro.models import Thresholded
 from mlrepro.models.base import MultiLabelClassifier
 
 
@@ -29,6 +33,24 @@ def entry_for(estimator: object) -> Method | None:
         return sum(repr(getattr(estimator, name, None)) != repr(theirs[name]) for name in theirs)
 
     return min(of_its_kind, key=differences, default=None)
+
+
+def entry_for_features(estimator: BaseEstimator) -> Method | None:
+    """The entry whose scaling suits an estimator. `Thresholded` leaves that to the one inside."""
+    if isinstance(estimator, Thresholded):
+        return entry_for_features(estimator.estimator)
+    return entry_for(estimator)
+
+
+def aimed_at(method: Method, terms: Terms) -> Parameters:
+    """The parameter by which a built-in method follows the one metric that the terms aim at."""
+    if not (method.traits.serves_a_metric and is_built_in(method.estimator)):
+        return {}
+    if terms.uses_published_parameters and "metric" in method.traits.published:
+        return {}
+    if len(terms.aim) == 1 and terms.aim[0] in SET_METRICS:
+        return {"metric": terms.aim[0]}
+    return {}
 
 
 def as_published(estimator: BaseEstimator) -> BaseEstimator:
