@@ -171,3 +171,10 @@ def test_a_stored_row_that_no_study_has_is_named(small, stored, capsys):
     printed = capsys.readouterr().out
     assert "split 7 is stored, but is no part of the study" in printed
     assert "split 4 is not stored" in printed
+
+
+def test_check_says_at_once_that_a_new_study_is_not_stored(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(store, "STORED", tmp_path / "nothing")
+    assert main(["run", "mlbtc", "--check", "--out", str(tmp_path / "out")]) == 1
+    assert "--accept stores them" in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()

@@ -92,3 +92,7 @@ def _check_flags(args: argparse.Namespace) -> None:
         raise ValueError("--search grid is for the study cfdl alone, without --accept or --check.")
     if args.check and args.accept:
         raise ValueError("Choose either --check or --accept.")
+    if args.check and not store.files_of(args.study).rows.exists():
+        raise ValueError(
+            f"The study {args.study} has no stored rows to check; --accept stores them."
+        )

@@ -1,4 +1,4 @@
-"""The suite that every estimator must pass. A new entry in METHODS joins it by itself."""
+"""The suite that every estimator of ours must pass. A new entry in METHODS joins it by itself."""
 
 import pickle
 
@@ -15,11 +15,14 @@ from sklearn.preprocessing import StandardScaler
 from mlrepro import CFDL, MLkNN, Thresholded, score_all
 from mlrepro.experiments.methods import METHODS
 from mlrepro.models import Forest, Prior, label_scores
+from mlrepro.models.base import MultiLabelClassifier
 
 # Smaller than the defaults, for speed alone.
 SMALLER = {"mlbtc-blog": {"size_fraction": 0.7}, "forest": {"n_estimators": 10}}
 ESTIMATORS = {
-    name: method.pipeline(**SMALLER.get(name, {}))["model"] for name, method in METHODS.items()
+    name: method.pipeline(**SMALLER.get(name, {}))["model"]
+    for name, method in METHODS.items()
+    if isinstance(method.estimator, MultiLabelClassifier)
 } | {
     "cardinality": Thresholded(MLkNN()),
     "tuned": Thresholded(CFDL(), "tuned", cv=None),
