@@ -5,11 +5,11 @@ import sys
 from pathlib import Path
 
 from mlrepro.commands import arguments
+from mlrepro.experiments.advice import RULES_IN_WORDS, answer, beside_the_own_rule
 from mlrepro.experiments.checks import refuse_unused
 from mlrepro.experiments.evaluation import DEFAULT_METHODS, evaluate
 from mlrepro.experiments.folder import REPORTS
 from mlrepro.experiments.outcome import Evaluation
-from mlrepro.experiments.reports import RULES_IN_WORDS, answer, beside_the_own_rule
 from mlrepro.experiments.splits import N_FOLDS, N_HOLDOUTS, PROTOCOLS
 from mlrepro.models.rules import RULES
 from mlrepro.reproduction.joining import compare_with_study, joinable_studies
@@ -108,6 +108,6 @@ def _join_study(args: argparse.Namespace) -> Evaluation:
         args.study, args.method or (), datasets=args.data, **arguments.given(args, FOR_ANY_RUN)
     )
     first = found.table().dropna(axis=1).columns[0]
-    print(f"\nThe lead of {first} in {found.about().title}, set by set:")
+    print(f"\nThe lead of {first} in {found.about().title}, over the sets:")
     print(found.differences(first).to_string(float_format="{:z.3f}".format), end="\n\n")
     return found

@@ -27,7 +27,7 @@ from mlrepro.experiments.terms import FAIR, MEAN_OF_FOUR, SEED, Terms
 from mlrepro.metrics import SET_METRICS, check_metric
 from mlrepro.models.answers import gives_scores
 from mlrepro.models.rules import Rule
-from mlrepro.text import counted
+from mlrepro.text import counted, option
 
 DEFAULT_METHOD = "blend"
 DEFAULT_RULE = "tuned"
@@ -142,10 +142,10 @@ def _checked_method(method: GivenMethod | None, terms: Terms) -> NamedMethod:
 
 def _rule_of(fitted: Fitted, rule: str | float | None, name: str) -> Rule | None:
     """The rule that the model will predict by; None for its own."""
+    if rule not in (None, "own", DEFAULT_RULE) and not gives_scores(fitted.model):
+        raise ValueError(f"{name} gives no scores, so it cannot follow {option('rule', rule)}.")
     if rule is None or isinstance(rule, str):
         return fitted.rules.get(rule or DEFAULT_RULE)
-    if not gives_scores(fitted.model):
-        raise ValueError(f"{name} gives no scores, so it can have no cut of {rule}.")
     return Rule(float(rule))
 
 

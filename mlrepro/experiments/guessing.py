@@ -24,8 +24,8 @@ def best_guesses(
         constant = aim(Y_train, np.tile(label_set, (len(Y_train), 1)))
         # A measure that multiplies recall by specificity gives any constant nothing.
         tossed = aim(Y_train, prior.best_for("macro_gmean", len(Y_train)))
-        is_toss_better = tossed > constant and constant == 0
-        guesses[name] = (
-            guesses["macro_gmean"] if is_toss_better else np.tile(label_set, (n_rows, 1))
-        )
+        if constant == 0 and tossed > 0:
+            guesses[name] = guesses["macro_gmean"]
+        else:
+            guesses[name] = np.tile(label_set, (n_rows, 1))
     return guesses

@@ -7,6 +7,7 @@ from mlrepro.experiments.comparison import Comparison
 from mlrepro.experiments.inputs import Input
 from mlrepro.experiments.methods.lookup import aimed_at
 from mlrepro.metrics import METRICS, SET_METRICS
+from mlrepro.models.answers import gives_scores
 from mlrepro.models.rules import RULES
 
 #: Double quotes mean the same to sh, cmd.exe and PowerShell, except around these characters.
@@ -50,7 +51,7 @@ def _options(comparison: Comparison, name: str, given: Input, rule: str) -> dict
         options["tune"] = terms.search
         if comparison.metric in METRICS:  # `predict` takes no scorers
             options["metric"] = comparison.metric
-    if rule in RULES and rule != "tuned":
+    if rule in RULES and rule != "tuned" and gives_scores(method.estimator):
         options["rule"] = rule
     if rule != "own" and comparison.metric in SET_METRICS:
         options["metric"] = comparison.metric

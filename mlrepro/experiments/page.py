@@ -6,10 +6,10 @@ from itertools import islice
 from mlrepro import report
 from mlrepro.datasets import describe
 from mlrepro.datasets.summary import what_was_read
+from mlrepro.experiments.advice import RULES_IN_WORDS, answer, differs_from_the_own_rule
 from mlrepro.experiments.inputs import Input
 from mlrepro.experiments.methods import BASELINE
 from mlrepro.experiments.outcome import HEADLINE, Evaluation
-from mlrepro.experiments.reports import RULES_IN_WORDS, answer, differs_from_the_own_rule
 from mlrepro.experiments.verdict import verdict_of
 from mlrepro.report.text import best_cells, capitalised, format_cell, with_spread
 

@@ -10,6 +10,7 @@ import pandas as pd
 from mlrepro import stats
 from mlrepro.experiments.methods import BASELINE
 from mlrepro.experiments.outcome import Evaluation
+from mlrepro.experiments.significance import Tested
 from mlrepro.report.ranking import Ranking
 
 #: Where one split cannot test the metric that was chosen, it tests the prior in this one.
@@ -125,12 +126,12 @@ def _set_by_set(
     found: Evaluation, methods: Sequence[str], level: float
 ) -> dict[str, AgainstThePrior]:
     """Each set is one more chance to be lucky, so the sets share the `level`."""
-    for metric in dict.fromkeys([found.metric, STAND_IN]):
-        tests = {name: found.p_values(name, metric, BASELINE, methods) for name in found.splits}
-        tested = {name: test for name, test in tests.items() if test is not None}
-        if tested:
-            break
-    else:
+    metric = found.metric
+    tested = _on_each_set(found, metric, BASELINE, methods)
+    if not tested:
+        metric = STAND_IN
+        tested = _on_each_set(found, metric, BASELINE, methods)
+    if not tested:
         return {}
 
     is_ahead = _is_ahead(found, metric) & _is_ahead(found, found.metric)
@@ -146,15 +147,21 @@ def _set_by_set(
     }
 
 
+def _on_each_set(
+    found: Evaluation, metric: str, first: str, others: Sequence[str]
+) -> dict[str, Tested]:
+    """The test of `others` against `first`, on each set where one applies."""
+    tests = {name: found.p_values(name, metric, first, others) for name in found.splits}
+    return {name: test for name, test in tests.items() if test is not None}
+
+
 def _is_ahead(found: Evaluation, metric: str) -> pd.DataFrame:
     """Sets by methods: where each scores better than the prior."""
     scores = found.signed_table(metric)
     return scores.gt(scores[BASELINE], axis=0)
 
 
-def _rivals_of(
-    best: str, behind: Sequence[str], found: Evaluation, ranking: Ranking
-) -> Rivals | None:
+def _rivals_of(best: str, behind: list[str], found: Evaluation, ranking: Ranking) -> Rivals | None:
     """The methods that `best` is not shown to beat: in ranks or, on few sets, set by set."""
     if not behind:
         return Rivals(close=[], test="")
@@ -163,17 +170,14 @@ def _rivals_of(
         close = [name for name in behind if p_values[name] >= stats.ALPHA]
         return Rivals(close, f"{ranking.test_of_pairs} over the sets")
 
+    tested = _on_each_set(found, found.metric, best, behind)
+    if not tested:
+        return None
     scores = found.signed_table()
     net_wins = np.zeros(len(behind))
-    name_of_test = ""
-    for dataset, row in scores.iterrows():
-        tested = found.p_values(dataset, found.metric, best, behind)
-        if tested is None:
-            continue
-        name_of_test = tested.test
-        is_beyond_chance = tested.p_values < stats.ALPHA / len(scores)
+    for dataset, test in tested.items():
+        row = scores.loc[dataset]
+        is_beyond_chance = test.p_values < stats.ALPHA / len(scores)
         net_wins += is_beyond_chance * np.sign(stats.gap(row[best], row[behind]))
-    if not name_of_test:
-        return None
     close = [name for name, wins in zip(behind, net_wins, strict=True) if wins <= 0]
-    return Rivals(close, name_of_test)
+    return Rivals(close, next(iter(tested.values())).test)

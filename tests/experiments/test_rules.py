@@ -214,3 +214,9 @@ def test_the_commands_take_a_rule(save, tmp_path, capsys):
     assert load_evaluation(tmp_path / "cut").rule == "cut"
     assert main(["predict", words[0], *words, "--rule", "0", "--out", str(tmp_path / "p.csv")]) == 0
     assert pd.read_csv(tmp_path / "p.csv")[LABELS].all(axis=None)
+
+
+@pytest.mark.parametrize("rule", ["cut", "at-least-one", 0.3])
+def test_fit_refuses_a_rule_for_a_method_without_scores(rule):
+    with pytest.raises(ValueError, match="Cut gives no scores, so it cannot follow rule="):
+        fit(TABLE, LABELS, method=Cut(), rule=rule, verbose=False)
