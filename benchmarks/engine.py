@@ -31,8 +31,8 @@ def on_the_clock(work: Callable[[], Any]) -> float:
     return time.perf_counter() - start
 
 
-def on_yeast(**options: Any) -> Callable[[], Any]:
-    return lambda: evaluate("yeast", verbose=False, **options)
+def on_yeast(rule: str | None = "own", **options: Any) -> Callable[[], Any]:
+    return lambda: evaluate("yeast", rule=rule, verbose=False, **options)
 
 
 def forest(seed: int) -> None:
@@ -45,6 +45,9 @@ if __name__ == "__main__":
     turns = [(seconds(on_yeast(methods=NAMES)), seconds(plain_loop)) for _ in range(5)]
     engine, plain = map(min, zip(*turns, strict=True))
     print(f"The engine / a plain loop: {engine:.2f} s / {plain:.2f} s = {engine / plain:.2f}×")
+
+    every_rule = seconds(on_yeast(rule=None, methods=NAMES))
+    report("Every rule / the methods' own", every_rule, seconds(on_yeast(methods=NAMES)))
 
     one, two = (on_the_clock(on_yeast(methods="forest", splits=16, n_jobs=n)) for n in (1, 2))
     report("One worker / two", one, two)

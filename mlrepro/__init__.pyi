@@ -12,8 +12,8 @@ from .batch.gathering import gather as gather
 from .datasets import Dataset as Dataset, load_dataset as load_dataset, read_dataset as read_dataset
 from .experiments.evaluation import evaluate as evaluate
 from .experiments.fitting import fit as fit, predict as predict
-from .experiments.folder import load_evaluation as load_evaluation
 from .experiments.methods import Method as Method
+from .experiments.results.folder import load_evaluation as load_evaluation
 from .metrics import score_all as score_all, score_ranking as score_ranking
 from .models import (
     CFDL as CFDL,

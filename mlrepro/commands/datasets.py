@@ -9,6 +9,7 @@ from mlrepro.commands.arguments import add_reading_arguments, reading_arguments
 from mlrepro.datasets import DatasetUnavailable, describe, read_dataset
 from mlrepro.datasets.benchmarks import catalogue, is_local, load_dataset
 from mlrepro.datasets.summary import cautions, what_was_read
+from mlrepro.experiments.checks import refuse_unused
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,11 +20,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if args.source is None:
+        refuse_unused("No file is named", **reading_arguments(args))
         return _list_sets(args.fetch)
     sets = catalogue()
     name = args.source.lower()
     path = Path(args.source)
     if name in sets.index and not path.is_file():
+        refuse_unused("A benchmark is already read", **reading_arguments(args))
         entry = sets.loc[name]
         if not (args.fetch or is_local(name)):
             _print_facts(entry.to_dict())

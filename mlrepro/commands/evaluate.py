@@ -5,11 +5,11 @@ import sys
 from pathlib import Path
 
 from mlrepro.commands import arguments
-from mlrepro.experiments.advice import RULES_IN_WORDS, answer, beside_the_own_rule
 from mlrepro.experiments.checks import refuse_unused
 from mlrepro.experiments.evaluation import DEFAULT_METHODS, evaluate
-from mlrepro.experiments.folder import REPORTS
 from mlrepro.experiments.outcome import Evaluation
+from mlrepro.experiments.results.advice import RULES_IN_WORDS, answer, beside_the_own_rule
+from mlrepro.experiments.results.folder import REPORTS
 from mlrepro.experiments.splits import N_FOLDS, N_HOLDOUTS, PROTOCOLS
 from mlrepro.models.rules import RULES
 from mlrepro.reproduction.joining import compare_with_study, joinable_studies

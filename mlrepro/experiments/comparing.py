@@ -7,12 +7,12 @@ from sklearn.exceptions import FitFailedWarning
 
 from mlrepro.experiments.arms import make_tasks
 from mlrepro.experiments.comparison import Comparison
-from mlrepro.experiments.folder import check_reports, write_reports
 from mlrepro.experiments.inputs import print_notes
-from mlrepro.experiments.kept import Kept
 from mlrepro.experiments.notes import notes_on_run
 from mlrepro.experiments.outcome import DEFAULT_METRIC, Evaluation
-from mlrepro.experiments.tables import RuleTables, failures_table
+from mlrepro.experiments.results.folder import check_reports, write_reports
+from mlrepro.experiments.results.kept import Kept
+from mlrepro.experiments.results.tables import RuleTables, failures_table
 from mlrepro.files import only_run_in
 from mlrepro.models.rules import RULES
 from mlrepro.runner.options import RunOptions

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from mlrepro.experiments.arms import Plan
 from mlrepro.experiments.inputs import Input
-from mlrepro.experiments.kept import MOST_KEPT_CELLS
 from mlrepro.experiments.named_methods import NamedMethod
+from mlrepro.experiments.results.kept import MOST_KEPT_CELLS
 from mlrepro.experiments.terms import Terms
 from mlrepro.runner.jobs import Split
 from mlrepro.runner.running import Run

@@ -24,10 +24,16 @@ MOST_TOKENS = 30_000
 
 
 class TermWeights(TransformerMixin, BaseEstimator):
-    """TF-IDF of the tokens that most training rows have. Other tokens get no column."""
+    """TF-IDF of the tokens that most training rows have. Other tokens get no column.
+
+    Nor does a token that every row has. Its weight tells only how long a text is, and scaling would
+    blow those small differences up until they drowned the other tokens.
+    """
 
     def fit(self, X: Matrix, y: object = None) -> Self:
         rows_with = (X != 0).sum(axis=0)
+        if np.any((rows_with > 0) & (rows_with < X.shape[0])):
+            rows_with[rows_with == X.shape[0]] = 0
         commonest = np.argsort(-rows_with, kind="stable")[:MOST_TOKENS]
         n_seen = np.count_nonzero(rows_with)
         self.kept_ = np.sort(commonest[: max(1, n_seen)])

@@ -24,8 +24,8 @@ from mlrepro.experiments.methods import BASELINE
 from mlrepro.experiments.methods.lookup import aimed_at
 from mlrepro.experiments.named_methods import GivenMethods, NamedMethod, named_method, named_methods
 from mlrepro.experiments.outcome import Evaluation
+from mlrepro.experiments.results.significance import size_ratio
 from mlrepro.experiments.settings import format_setting
-from mlrepro.experiments.significance import size_ratio
 from mlrepro.experiments.splits import (
     N_FOLDS,
     N_HOLDOUTS,

@@ -16,6 +16,8 @@ from mlrepro.text import counted, listed, option
 
 #: A method is idle if it gives no label to this share of the rows.
 NEARLY_ALL = 0.9
+#: Among fewer rows, that may well be chance.
+ENOUGH_ROWS = 10
 ON_THE_PUBLISHED_PRIOR = (
     "As published, the prior does not make the best guess for each metric, so even a method that "
     "has learnt nothing may beat it."
@@ -128,6 +130,8 @@ def on_empty_predictions(
     method: str, per_row: np.ndarray, empty_share: float, rule: str
 ) -> list[str]:
     """`per_row` counts each row's predicted labels, and `empty_share` is that of the true ones."""
+    if len(per_row) < ENOUGH_ROWS:
+        return []
     empty = np.count_nonzero(per_row == 0)
     if empty < NEARLY_ALL * len(per_row) or empty <= empty_share * len(per_row):
         return []

@@ -10,13 +10,13 @@ import pandas as pd
 
 from mlrepro import report, stats
 from mlrepro.datasets import Dataset
-from mlrepro.experiments import rescoring, significance, tables
 from mlrepro.experiments.checks import check_rule, check_scorers
 from mlrepro.experiments.comparison import Comparison
-from mlrepro.experiments.kept import Kept
 from mlrepro.experiments.methods import BASELINE
-from mlrepro.experiments.significance import Tested
-from mlrepro.experiments.tables import RuleTables
+from mlrepro.experiments.results import rescoring, significance, tables
+from mlrepro.experiments.results.kept import Kept
+from mlrepro.experiments.results.significance import Tested
+from mlrepro.experiments.results.tables import RuleTables
 from mlrepro.experiments.terms import MEAN_OF_FOUR, Scorer
 from mlrepro.metrics import METRICS, ROW_METRICS, Counts, Metric, check_metric, score_counts
 from mlrepro.report.latex import Block, escape, latex_table

@@ -129,7 +129,26 @@ class NamedSplitter:
             groups = joined(duplicate_groups(data.X), groups)
         if self.protocol == "holdout":
             return self._holdouts(groups)
+        self._check_enough(groups, data)
         return self._folds(groups, data.Y)
+
+    def _check_enough(self, groups: np.ndarray, data: Dataset) -> None:
+        n_groups = int(groups.max()) + 1
+        if 2 <= self.count <= n_groups:
+            return
+        units = counted(n_groups, "different row")
+        if n_groups < len(groups):
+            units = f"{counted(n_groups, 'group')} of related rows"
+        message = (
+            f"Cannot cut {units} into {counted(self.count, 'fold')}; give {option('splits')} "
+            "another number."
+        )
+        if data.group_column and n_groups < self.count:
+            message += (
+                f" The column {data.group_column!r} relates them; if it should not, pass "
+                f"{option('groups', 'none')}."
+            )
+        raise ValueError(message)
 
     def _holdouts(self, groups: np.ndarray) -> list[Split]:
         n_groups = groups.max() + 1
@@ -140,16 +159,9 @@ class NamedSplitter:
         return grouped_holdouts(groups, self.count, self.test_share, self.seed)
 
     def _folds(self, groups: np.ndarray, Y: np.ndarray) -> list[Split]:
-        n_groups = int(groups.max()) + 1
-        if not 2 <= self.count <= n_groups:
-            unit = "different row" if n_groups == len(Y) else "unrelated row"
-            raise ValueError(
-                f"Cannot cut {counted(n_groups, unit)} into {counted(self.count, 'fold')}; give "
-                f"{option('splits')} another number."
-            )
         if self.protocol == "stratified":
             return stratified_folds(Y, self.count, self.seed, groups)
-        if self.protocol == "grouped" or n_groups < len(Y):
+        if self.protocol == "grouped" or groups.max() + 1 < len(Y):
             return grouped_folds(groups, self.count, self.seed)
         return folds(len(Y), self.count, self.seed)
 

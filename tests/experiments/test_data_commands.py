@@ -22,6 +22,7 @@ def empty_machine(monkeypatch, tmp_path):
         ("datasets flags", 0, "mlrepro datasets flags --fetch"),
         ("datasets flags --fetch", 1, "flags is not available"),
         ("datasets --fetch", 1, "arts is not available"),
+        ("datasets yeast --sheet x", 1, "--sheet would be ignored"),
         ("datasets nothing", 1, "neither a file nor one of"),
         (
             "datasets survey.csv --labels large leafy --ignore noise",

@@ -24,7 +24,7 @@ from mlrepro import (
     score_all,
 )
 from mlrepro.datasets import is_local
-from mlrepro.experiments.advice import answer
+from mlrepro.experiments.results.advice import answer
 from mlrepro.metrics import LOWER_IS_BETTER, METRICS, SET_METRICS
 from mlrepro.models import Scaler
 from mlrepro.stats import iman_davenport

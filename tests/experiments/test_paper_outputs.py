@@ -10,7 +10,7 @@ from own_methods import Cut, made_up
 import mlrepro
 from mlrepro import evaluate
 from mlrepro.cli import main
-from mlrepro.experiments.advice import answer
+from mlrepro.experiments.results.advice import answer
 from mlrepro.metrics import Metric
 from mlrepro.report.latex import Block, latex_table
 

@@ -116,3 +116,8 @@ def test_a_bare_vectoriser_is_told_what_it_misses():
     model = make_pipeline(TfidfVectorizer(), KNeighborsClassifier())
     found = evaluate(posts().assign(size=rng.normal(size=120)), "tags", methods=model, splits=2)
     assert any("none of the other features" in note for note in found.notes)
+
+
+def test_too_few_groups_for_the_folds_names_their_column():
+    with pytest.raises(ValueError, match=r"3 groups of related rows.*'ward'.*groups='none'"):
+        evaluate(VISITS.assign(ward=PATIENT % 3), LABELS, groups="ward")

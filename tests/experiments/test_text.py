@@ -1,5 +1,7 @@
 """From a file of texts and tags to predictions, and the fitted model that is kept."""
 
+from itertools import product
+
 import joblib
 import numpy as np
 import pandas as pd
@@ -133,3 +135,15 @@ def test_nearly_no_predicted_label_is_a_warning(save, tmp_path, capsys):
     main(["predict", str(path), str(path), "--labels=tags", "--method=br", "--rule=own", out])
     assert "Warning: br gave no label" in capsys.readouterr().err
     assert any("br gave no label" in note for note in evaluate(path, "tags", methods="br").notes)
+
+
+@pytest.mark.parametrize("method", ["ridge", "br", "cfdl", "mlknn"])
+def test_boilerplate_in_every_text_costs_nothing(method):
+    table = posts(rows=200)
+    table["post"] += [f" ref{letters}" for letters in map("".join, product("abcdef", repeat=3))][
+        :200
+    ]
+    framed = table.assign(post="Dear team, " + table["post"] + ". Kind regards, sent from my phone")
+    options = {"methods": method, "splits": 2, "rule": "own", "verbose": False}
+    plain, wordy = (evaluate(t, "tags", **options).table().iloc[0, 0] for t in (table, framed))
+    assert wordy > plain - 0.03 > 0.7

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mlrepro.experiments.guessing import best_guesses
-from mlrepro.experiments.kept import MOST_KEPT_CELLS, Kept
+from mlrepro.experiments.results.kept import MOST_KEPT_CELLS, Kept
 from mlrepro.experiments.scoring import Prediction, own_measures
 from mlrepro.experiments.terms import Scorer
 from mlrepro.metrics import Counts, count

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from mlrepro.experiments.methods import BASELINE
-from mlrepro.experiments.next_command import predict_command
 from mlrepro.experiments.outcome import Evaluation
-from mlrepro.experiments.verdict import AgainstThePrior, Verdict, verdict_of
+from mlrepro.experiments.results.next_command import predict_command
+from mlrepro.experiments.results.verdict import AgainstThePrior, Verdict, verdict_of
 from mlrepro.metrics import RANKING_METRICS
 from mlrepro.report.text import capitalised
 from mlrepro.text import counted, listed

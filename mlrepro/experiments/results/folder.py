@@ -10,12 +10,12 @@ from zipfile import BadZipFile
 import numpy as np
 import pandas as pd
 
-from mlrepro.experiments.kept import Kept
 from mlrepro.experiments.methods import METHODS
 from mlrepro.experiments.outcome import Evaluation
-from mlrepro.experiments.page import render_report
-from mlrepro.experiments.significance import size_ratio
-from mlrepro.experiments.tables import FAILURES, PER_LABEL, RuleTables
+from mlrepro.experiments.results.kept import Kept
+from mlrepro.experiments.results.page import render_report
+from mlrepro.experiments.results.significance import size_ratio
+from mlrepro.experiments.results.tables import FAILURES, PER_LABEL, RuleTables
 from mlrepro.files import as_bytes, as_csv, check_free, write_atomically
 from mlrepro.metrics import Counts
 from mlrepro.runner.jobs import Job, Split

@@ -6,11 +6,11 @@ from itertools import islice
 from mlrepro import report
 from mlrepro.datasets import describe
 from mlrepro.datasets.summary import what_was_read
-from mlrepro.experiments.advice import RULES_IN_WORDS, answer, differs_from_the_own_rule
 from mlrepro.experiments.inputs import Input
 from mlrepro.experiments.methods import BASELINE
 from mlrepro.experiments.outcome import HEADLINE, Evaluation
-from mlrepro.experiments.verdict import verdict_of
+from mlrepro.experiments.results.advice import RULES_IN_WORDS, answer, differs_from_the_own_rule
+from mlrepro.experiments.results.verdict import verdict_of
 from mlrepro.report.text import best_cells, capitalised, format_cell, with_spread
 
 #: The page has a line for at most so many of the commonest labels.

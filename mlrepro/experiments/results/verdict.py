@@ -10,7 +10,7 @@ import pandas as pd
 from mlrepro import stats
 from mlrepro.experiments.methods import BASELINE
 from mlrepro.experiments.outcome import Evaluation
-from mlrepro.experiments.significance import Tested
+from mlrepro.experiments.results.significance import Tested
 from mlrepro.report.ranking import Ranking
 
 #: Where one split cannot test the metric that was chosen, it tests the prior in this one.
