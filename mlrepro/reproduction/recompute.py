@@ -74,7 +74,8 @@ def verified_rows(
 
     rows = _with_stored(computed, stored, changes, len(splits))
     checked = check_rows(rows[rows["origin"] == COMPUTED], stored, methods)
-    rows["outcome"] = checked.rows["outcome"].reindex(rows.index, fill_value=NOT_COMPUTED)
+    outcomes = checked.rows["outcome"]
+    rows["outcome"] = [outcomes.get(row, NOT_COMPUTED) for row in rows.index]
     return checked._replace(rows=rows, origins=_origins(rows, changes, unit))
 
 

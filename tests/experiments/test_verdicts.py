@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from own_methods import Cut, made_up
-from test_rules import LABELS, rare_labels
+from test_under_rules import LABELS, rare_labels
 
 from mlrepro import Dataset, compare_with_study, evaluate, load_evaluation
 from mlrepro.datasets import is_local

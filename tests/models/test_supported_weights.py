@@ -9,9 +9,13 @@ TAGS = 4
 WORDS_PER_TAG = 3
 
 
-def listed_features(X, Y, groups=None):
+def listed_weights(X, Y, groups=None):
     X = Scaler("unit-rows").fit_transform(X)
-    return supported_weights(CFDL().fit(X, Y), X, Y, groups)[0] != 0
+    return supported_weights(CFDL().fit(X, Y), X, Y, groups)[0]
+
+
+def listed_features(X, Y, groups=None):
+    return listed_weights(X, Y, groups) != 0
 
 
 def assert_right(listed, true, allowed):
@@ -19,7 +23,6 @@ def assert_right(listed, true, allowed):
     assert listed[~allowed].sum() <= 0.12 * listed.sum()
 
 
-@pytest.mark.filterwarnings("ignore:I - Wy is near singular")
 @pytest.mark.parametrize("rows", [400, 4000])
 @pytest.mark.parametrize("has_one_tag", [False, True])
 def test_the_words_that_decide_a_tag_are_listed_with_their_stems(rows, has_one_tag):
@@ -36,7 +39,12 @@ def test_the_words_that_decide_a_tag_are_listed_with_their_stems(rows, has_one_t
     true = np.zeros((words.shape[1], TAGS), bool)
     true[: deciding.shape[1]] = np.repeat(np.eye(TAGS), WORDS_PER_TAG, axis=0)
     true = np.vstack([true, true])
-    assert_right(listed_features(sparse.csr_array(X), Y), true, allowed=true)
+    weights = listed_weights(sparse.csr_array(X), Y)
+    allowed = true.copy()
+    if has_one_tag:  # then one tag's words truly speak against the others
+        allowed |= true.any(axis=1, keepdims=True) & (weights < 0)
+    assert_right(weights != 0, true, allowed)
+    assert true[np.abs(weights).argmax(axis=0), range(TAGS)].all()
 
 
 @pytest.mark.parametrize("correlation", [0, 0.7])

@@ -136,6 +136,8 @@ def _on_the_rivals(found: Evaluation, verdict: Verdict, best: str) -> list[str]:
     if verdict.rivals is None:
         return [f"One split cannot tell whether its lead in {found.about().title} is chance."]
     close, test = verdict.rivals
+    if best in verdict.against_prior and verdict.against_prior[best].test == test:
+        test = "the same test"
     behind = verdict.order[verdict.order.index(best) + 1 :]
     beaten = [name for name in behind if name not in verdict.below_prior]
     if close:

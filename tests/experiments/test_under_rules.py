@@ -121,6 +121,7 @@ def test_the_predictions_are_those_that_were_scored(run, method, rule):
     assert ("score:a" in rows) == (method != "cut")
 
 
+@pytest.mark.filterwarnings("ignore:br gave no label")
 def test_the_rows_of_a_test_file_keep_their_own_names():
     found = evaluate(TABLE[:200], LABELS, test=TABLE[200:], methods="br", verbose=False)
     rows = found.predictions("br")
@@ -162,6 +163,7 @@ def test_the_rule_serves_the_metric_or_the_scorer():
     assert predicted(metric="hamming_loss") < predicted() < predicted(**eager)
 
 
+@pytest.mark.filterwarnings("ignore:br gave no label")
 def test_fit_uses_the_tuned_rule_unless_told_otherwise():
     def labelled(**options):
         return fit(TABLE, LABELS, method="br", verbose=False, **options).predict(TABLE)
