@@ -7,7 +7,7 @@ from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 
-_LINK_TO_SECTION = re.compile(r"(?P<page>\]\((?:[\w./-]+\.md)?#)(?P<anchor>[\w-]+)")
+_LINK_TO_SECTION = re.compile(r"(?P<page>\]\((?:[\w./-]+\.(?:md|ipynb))?#)(?P<anchor>[\w-]+)")
 
 
 def _mend_links(app: Sphinx, doctree: nodes.document) -> None:
