@@ -47,7 +47,11 @@ class Answer(NamedTuple):
 def answer(found: Evaluation) -> Answer:
     """Which method to use, whether it beats guessing, and how sure that is."""
     found = found.under(found.reported_rule)
-    verdict = verdict_of(found)
+    return in_words(found, verdict_of(found))
+
+
+def in_words(found: Evaluation, verdict: Verdict | None) -> Answer:
+    """The answer that follows from a verdict on `found`, under the rule that `found` is under."""
     if verdict is None:
         title = found.about().title
         sentence = f"No method leads, as fewer than two have a score in {title} on every set."

@@ -9,8 +9,8 @@ from mlrepro.datasets.summary import what_was_read
 from mlrepro.experiments.inputs import Input
 from mlrepro.experiments.methods import BASELINE
 from mlrepro.experiments.outcome import HEADLINE, Evaluation
-from mlrepro.experiments.results.advice import RULES_IN_WORDS, answer, differs_from_the_own_rule
-from mlrepro.experiments.results.verdict import verdict_of
+from mlrepro.experiments.results.advice import RULES_IN_WORDS, differs_from_the_own_rule, in_words
+from mlrepro.experiments.results.verdict import Verdict, verdict_of
 from mlrepro.report.text import best_cells, capitalised, format_cell, with_spread
 
 #: The page has a line for at most so many of the commonest labels.
@@ -24,8 +24,9 @@ def render_report(found: Evaluation) -> str:
         raise ValueError("An evaluation that was loaded from a folder has its report there.")
     results_rule = found.rule
     found = found.under(found.reported_rule)
-    said = answer(found)
-    found = replace(found, titles=_best_first(found))
+    verdict = verdict_of(found)
+    said = in_words(found, verdict)
+    found = replace(found, titles=_best_first(found, verdict))
     metrics = {key: found.about(key) for key in [found.metric, *HEADLINE, *found.scorers]}
     cells = {}
     best = {}
@@ -57,9 +58,8 @@ def render_report(found: Evaluation) -> str:
     )
 
 
-def _best_first(found: Evaluation) -> dict[str, str]:
+def _best_first(found: Evaluation, verdict: Verdict | None) -> dict[str, str]:
     """The titles in the one order of the page: by rank, then the unranked, and the prior last."""
-    verdict = verdict_of(found)
     ranked = verdict.order if verdict else []
     unranked = [name for name in found.titles if name not in ranked]
     unranked.sort(key=lambda name: name == BASELINE)
