@@ -62,10 +62,13 @@ def _each_once(methods: GivenMethod | Iterable[GivenMethod]) -> list[GivenMethod
     """A list may hold lists, such as those of `Method.varied`."""
     if isinstance(methods, str) or hasattr(methods, "fit") or not isinstance(methods, Iterable):
         return [methods]
-    distinct: dict[str | int, GivenMethod] = {}
+    every: list[GivenMethod] = []
     for part in methods:
-        for given in part if isinstance(part, list) else [part]:
-            distinct[given if isinstance(given, str) else id(given)] = given
+        if isinstance(part, list):
+            every.extend(part)
+        else:
+            every.append(part)
+    distinct = {given if isinstance(given, str) else id(given): given for given in every}
     return list(distinct.values())
 
 
