@@ -14,7 +14,6 @@ REPRODUCED = "reproduced"
 BETTER = "better"
 WORSE = "worse"
 NOT_COMPARABLE = "not comparable"
-VERDICTS = (REPRODUCED, BETTER, WORSE, NOT_COMPARABLE)
 LEAST_MARGIN = 0.05
 
 NOT_EXACT_MATCH = "the paper's SA cannot be subset accuracy, and what it is stays unknown"
