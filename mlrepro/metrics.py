@@ -224,9 +224,14 @@ RANKING_METRICS = tuple(key for key in METRICS if key not in _FORMULAS)
 LOWER_IS_BETTER = frozenset(key for key, metric in METRICS.items() if metric.lower_is_better)
 #: Those that need the counts of the rows alone.
 ROW_METRICS = tuple(key for key in SET_METRICS if not key.startswith("macro"))
+METRIC_TITLES = {key: metric.title for key, metric in METRICS.items()}
 #: Unless a metric is named, tuning serves the mean of these.
 MEAN_OF_FOUR = ("subset_accuracy", "example_f1", "micro_f1", "macro_f1")
-METRIC_TITLES = {key: metric.title for key, metric in METRICS.items()}
+
+
+def aim_for(metric: str | None) -> tuple[str, ...]:
+    """The metrics whose mean a choice serves: the one that was named, or else the usual four."""
+    return MEAN_OF_FOUR if metric is None else (metric,)
 
 
 def check_metric(key: str, known: Collection[str] = METRICS) -> None:

@@ -36,8 +36,8 @@ from mlrepro.experiments.splits import (
     OwnSplitter,
     Protocol,
 )
-from mlrepro.experiments.terms import FAIR, MEAN_OF_FOUR, PUBLISHED, SEED, Scorer, Terms
-from mlrepro.metrics import METRICS, check_metric
+from mlrepro.experiments.terms import FAIR, PUBLISHED, SEED, Scorer, Terms
+from mlrepro.metrics import METRICS, aim_for, check_metric
 from mlrepro.runner.failures import Failure
 from mlrepro.runner.jobs import Split
 from mlrepro.runner.options import RunOptions
@@ -148,7 +148,7 @@ def evaluate(
     terms = replace(
         PUBLISHED if as_published else FAIR,
         search=tune,
-        aim=(metric,) if metric else MEAN_OF_FOUR,
+        aim=aim_for(metric),
         learns_rules=rule != "own",
         scorers=scorers,
         seed=seed,

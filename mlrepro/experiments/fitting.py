@@ -23,8 +23,8 @@ from mlrepro.experiments.procedure import Fitted, Procedure
 from mlrepro.experiments.reasons import reasons_of
 from mlrepro.experiments.recording import first_lines
 from mlrepro.experiments.settings import format_setting
-from mlrepro.experiments.terms import FAIR, MEAN_OF_FOUR, SEED, Terms
-from mlrepro.metrics import SET_METRICS, check_metric
+from mlrepro.experiments.terms import FAIR, SEED, Terms
+from mlrepro.metrics import SET_METRICS, aim_for, check_metric
 from mlrepro.models.answers import gives_scores
 from mlrepro.models.rules import Rule
 from mlrepro.text import counted, option
@@ -124,7 +124,7 @@ def _terms(*, tune: str | None, metric: str | None, rule: str | float | None, se
     return replace(
         FAIR,
         search=tune,
-        aim=(metric,) if metric else MEAN_OF_FOUR,
+        aim=aim_for(metric),
         learns_rules=rule != "own" and not is_fixed_cut,
         seed=seed,
     )

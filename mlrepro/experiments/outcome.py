@@ -17,8 +17,16 @@ from mlrepro.experiments.results import rescoring, significance, tables
 from mlrepro.experiments.results.kept import Kept
 from mlrepro.experiments.results.significance import Tested
 from mlrepro.experiments.results.tables import RuleTables
-from mlrepro.experiments.terms import MEAN_OF_FOUR, Scorer
-from mlrepro.metrics import METRICS, ROW_METRICS, Counts, Metric, check_metric, score_counts
+from mlrepro.experiments.terms import Scorer
+from mlrepro.metrics import (
+    MEAN_OF_FOUR,
+    METRICS,
+    ROW_METRICS,
+    Counts,
+    Metric,
+    check_metric,
+    score_counts,
+)
 from mlrepro.report.latex import Block, escape, latex_table
 from mlrepro.report.ranking import Ranking
 from mlrepro.report.text import capitalised, with_spread

@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 from mlrepro.arrays import Matrix, MatrixLike, tidy
 from mlrepro.copies import copy_groups
-from mlrepro.metrics import MEAN_OF_FOUR, SET_METRICS, ratio
+from mlrepro.metrics import SET_METRICS, aim_for, ratio
 from mlrepro.models.base import DecisionClassifier, Seed, draw_seeds, group_numbers
 from mlrepro.models.blend_members import Item, KernelMember, LinearMember, Member, TreeMember
 from mlrepro.models.calibration import learn_calibration
@@ -114,7 +114,7 @@ class Blend(DecisionClassifier):
         return probabilities[:n_rows]
 
     def _learn_rule(self, probabilities: np.ndarray, Y: np.ndarray) -> None:
-        aim = MEAN_OF_FOUR if self.metric is None else (self.metric,)
+        aim = aim_for(self.metric)
         rules = learn_rules(probabilities, Y, self.label_frequencies_, aim=aim)
         self.rule_ = cast(Rule, rules["tuned"])  # there were no labels for it to lose to
         commonest = self.label_frequencies_.max()

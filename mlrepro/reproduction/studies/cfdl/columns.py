@@ -9,8 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from mlrepro.datasets import Dataset
 from mlrepro.experiments.procedure import Fitted
-from mlrepro.experiments.terms import MEAN_OF_FOUR
-from mlrepro.metrics import score_all
+from mlrepro.metrics import MEAN_OF_FOUR, score_all
 from mlrepro.models.answers import label_scores, rounded
 from mlrepro.models.llsfdl import FEEDBACK_ROUNDS
 from mlrepro.models.thresholds import matching_threshold

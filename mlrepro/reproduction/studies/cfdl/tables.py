@@ -4,7 +4,7 @@ import pandas as pd
 
 from mlrepro.experiments.methods import METHODS
 from mlrepro.experiments.settings import Parameters
-from mlrepro.experiments.terms import MEAN_OF_FOUR
+from mlrepro.metrics import MEAN_OF_FOUR
 from mlrepro.reproduction.store import load_results
 from mlrepro.reproduction.studies.cfdl.studies import SHARING_WEIGHTS, sensitivity_setting
 from mlrepro.reproduction.tables import with_setting
